@@ -1,0 +1,26 @@
+import { defineConfig } from "rolldown"
+import manifest from "./package.json" with { type: "json" }
+
+const packages = (names: ReadonlyArray<string>) => new RegExp(`^(${names.join("|")})(/|$)`)
+const optional = Object.keys(manifest.peerDependenciesMeta)
+
+export default defineConfig([
+  {
+    input: {
+      index: "src/index.ts",
+      classify: "src/classify/index.ts",
+      testing: "src/testing/index.ts",
+      sdk: "src/sdk/index.ts"
+    },
+    platform: "node",
+    external: packages([...Object.keys(manifest.dependencies), ...Object.keys(manifest.peerDependencies)]),
+    output: { dir: "dist", chunkFileNames: "chunks/[name].js" }
+  },
+  {
+    // Effect is bundled in: loading it module by module would be most of the CLI's run time.
+    input: { locum: "src/cli/main.ts" },
+    platform: "node",
+    external: packages([...optional, "@agentclientprotocol/sdk"]),
+    output: { dir: "dist/cli", chunkFileNames: "[name].js", minify: true }
+  }
+])

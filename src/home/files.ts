@@ -1,0 +1,90 @@
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import { randomUUID } from "node:crypto"
+import { statSync } from "node:fs"
+import { mkdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises"
+import { dirname } from "node:path"
+import { StorageError } from "../core/errors.ts"
+
+const PRIVATE = 0o600
+/** A holder that has not touched its lock for this long is taken to be dead. */
+const STALE_LOCK_MILLIS = 5_000
+const LOCK_POLL_MILLIS = 25
+
+const attempt = <A>(file: string, reason: StorageError["reason"], run: () => Promise<A>) =>
+  Effect.tryPromise({
+    try: run,
+    catch: (cause) => {
+      const detail = cause instanceof Error ? cause.message : String(cause)
+      return new StorageError({ file, reason, message: `Could not ${reason} ${file}: ${detail}` })
+    }
+  })
+
+const unlessMissing = (cause: unknown): undefined => {
+  if (Predicate.hasProperty(cause, "code") && cause.code === "ENOENT") return undefined
+  throw cause
+}
+
+/** Changes whenever the file does. Cheap enough to take on every call. */
+export const fileStamp = (file: string): string => {
+  try {
+    const found = statSync(file, { throwIfNoEntry: false })
+    return found === undefined ? "missing" : `${found.ino}:${found.size}:${found.ctimeMs}`
+  } catch {
+    return "unreadable"
+  }
+}
+
+/** The file's text, or `undefined` if there is no such file. */
+export const readText = (file: string): Effect.Effect<string | undefined, StorageError> =>
+  attempt(file, "read", () => readFile(file, "utf8").catch(unlessMissing))
+
+/**
+ * Replaces a file in one step, so that a crash or a full disk leaves the old one whole. A symbolic link is followed.
+ * The file gets mode 0600, unless `keepMode` is set and it exists.
+ */
+export const replaceText = (
+  file: string,
+  text: string,
+  options?: { readonly keepMode?: boolean }
+): Effect.Effect<void, StorageError> =>
+  Effect.uninterruptible(
+    attempt(file, "write", async () => {
+      const target = (await realpath(file).catch(unlessMissing)) ?? file
+      const existing = options?.keepMode ? await stat(target).catch(unlessMissing) : undefined
+      const temporary = `${target}.${randomUUID()}.tmp`
+      try {
+        await writeFile(temporary, text, { mode: existing?.mode ?? PRIVATE, flush: true })
+        await rename(temporary, target)
+      } finally {
+        await rm(temporary, { force: true })
+      }
+    })
+  )
+
+/** Runs an effect while no other fiber or process holds the file's lock. Creates the file's folder if need be. */
+export const withFileLock = <A, E, R>(
+  file: string,
+  effect: Effect.Effect<A, E, R>,
+  options?: { readonly waitMillis?: number }
+): Effect.Effect<A, E | StorageError, R> =>
+  Effect.acquireUseRelease(
+    attempt(file, "lock", () => acquireLock(file, options?.waitMillis ?? 30_000)),
+    () => effect,
+    (release) => Effect.ignore(Effect.tryPromise(release))
+  )
+
+const acquireLock = async (file: string, waitMillis: number): Promise<() => Promise<void>> => {
+  const { default: lockfile } = await import("proper-lockfile")
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 })
+  for (let waited = 0; ; waited += LOCK_POLL_MILLIS) {
+    try {
+      // The default `onCompromised` throws from a timer, which would end the process.
+      return await lockfile.lock(file, { realpath: false, stale: STALE_LOCK_MILLIS, onCompromised: () => {} })
+    } catch (cause) {
+      // The library's own retries would also wait out a read-only folder.
+      if (!Predicate.hasProperty(cause, "code") || cause.code !== "ELOCKED" || waited >= waitMillis) throw cause
+      await new Promise((resume) => setTimeout(resume, LOCK_POLL_MILLIS))
+    }
+  }
+}

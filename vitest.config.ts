@@ -1,0 +1,29 @@
+import { fileURLToPath } from "node:url"
+import { defineConfig } from "vitest/config"
+
+const source = fileURLToPath(new URL("src", import.meta.url))
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^locum$/, replacement: `${source}/index.ts` },
+      { find: /^locum\/(\w+)$/, replacement: `${source}/$1/index.ts` }
+    ]
+  },
+  test: {
+    testTimeout: 30_000,
+    // Tests reach loopback only, so the cloud SDKs must not look for an instance's metadata service.
+    env: {
+      AWS_EC2_METADATA_DISABLED: "true",
+      METADATA_SERVER_DETECTION: "none",
+      AZURE_TOKEN_CREDENTIALS: "EnvironmentCredential"
+    },
+    projects: [
+      { extends: true, test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/servers/**"] } },
+      {
+        extends: true,
+        test: { name: "servers", include: ["test/servers/**/*.test.ts"], testTimeout: 120_000, fileParallelism: false }
+      }
+    ]
+  }
+})
