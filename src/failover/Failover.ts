@@ -3,7 +3,7 @@ import type * as Effect from "effect/Effect"
 import type { LocumError } from "../core/errors.ts"
 import type { Reply, ReplyEvent } from "../core/reply.ts"
 import type { Request } from "../core/request.ts"
-import type { MidStream, Selector } from "../resolve/route.ts"
+import type { MidStream, Route, Selector } from "../resolve/route.ts"
 
 export interface Call {
   readonly selector: Selector
@@ -12,6 +12,8 @@ export interface Call {
   readonly conversation?: string | undefined
   /** Beats `fallback.mid_stream`. */
   readonly midStream?: MidStream | undefined
+  /** Gives a reason to skip a route, such as the gateway's own address. */
+  readonly exclude?: ((route: Route) => string | undefined) | undefined
 }
 
 /** Takes a reply's events as they arrive. The upstream is not read while it waits, which is the backpressure. */
