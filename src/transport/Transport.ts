@@ -8,7 +8,7 @@ export interface WireResponse {
   readonly headers: Headers
   /** The next bytes of the body, or `undefined` at its end. */
   readonly read: Effect.Effect<Uint8Array | undefined, Failure>
-  /** Gives up on the rest of the body. Call it exactly once, whether or not the body was read to its end. */
+  /** Frees the connection, and may be called again. `complete`: the reply is whole, so the connection can be reused. */
   readonly close: (options?: { readonly complete?: boolean }) => void
 }
 
