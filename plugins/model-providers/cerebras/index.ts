@@ -1,0 +1,17 @@
+import type { Profile } from "../../../src/providers/profile.ts"
+import { chatEfforts, gptOss } from "../shared.ts"
+
+const profile: Profile = {
+  name: "cerebras",
+  display_name: "Cerebras",
+  base_url: "https://api.cerebras.ai/v1",
+  base_url_env: "CEREBRAS_BASE_URL",
+  env_vars: ["CEREBRAS_API_KEY"],
+  default_model: "gpt-oss-120b",
+  fallback_models: ["gpt-oss-120b", "qwen-3.8-27b"],
+  key_url: "https://cloud.cerebras.ai",
+  quirks: { max_tokens_field: "max_completion_tokens" },
+  rules: [gptOss, { model: "^qwen-3\\.", quirks: { efforts: chatEfforts("none", "low", "medium", "high") } }]
+}
+
+export default profile

@@ -1,0 +1,22 @@
+import type { Profile } from "../../../src/providers/profile.ts"
+import { chatEfforts, gptOss } from "../shared.ts"
+
+const profile: Profile = {
+  name: "groq",
+  display_name: "Groq",
+  base_url: "https://api.groq.com/openai/v1",
+  base_url_env: "GROQ_BASE_URL",
+  env_vars: ["GROQ_API_KEY"],
+  default_model: "openai/gpt-oss-120b",
+  fallback_models: ["openai/gpt-oss-120b", "openai/gpt-oss-20b"],
+  aux_model: "openai/gpt-oss-20b",
+  key_url: "https://console.groq.com/keys",
+  quirks: { max_tokens_field: "max_completion_tokens", structured_output: "json_object" },
+  rules: [
+    gptOss,
+    { model: "gpt-oss", quirks: { structured_output: "schema", vision: false } },
+    { model: "qwen3", quirks: { efforts: { ...chatEfforts("none"), medium: { reasoning_effort: "default" } } } }
+  ]
+}
+
+export default profile
