@@ -32,6 +32,8 @@ export interface LoginCredential extends Identity {
   readonly expiresAt?: number | undefined
   /** For Copilot: a GitHub token from the environment or the config, to exchange. */
   readonly exchange?: Redacted.Redacted<string> | undefined
+  /** Added to the message when the vendor refuses the login, to name the route that it supports. */
+  readonly hint?: string | undefined
 }
 
 /** A cloud's own credential chain. */
@@ -58,3 +60,6 @@ export interface Grant {
   /** Secrets besides `token` that a provider could echo. */
   readonly secrets?: ReadonlyArray<Redacted.Redacted<string>> | undefined
 }
+
+/** The shell's variables, under those of the home's `.env`. */
+export type Env = Readonly<Record<string, string | undefined>>
