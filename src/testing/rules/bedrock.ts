@@ -1,0 +1,3 @@
+import { all, type Rule } from "./rule.ts"
+
+export const bedrockRules: Rule = all()
