@@ -24,7 +24,7 @@ export const unreadableRequest: Condition = says(
   "(image|audio) input is not supported",
   "json\\.exception",
   "failed to parse (messages|tools|tool call arguments|grammar)",
-  "requires {1,3}jinja",
+  "requires\\s{1,3}jinja",
   "jinja exception",
   "roles must alternate",
   "prefill is incompatible"
