@@ -6,16 +6,13 @@ export type Condition = (evidence: Evidence) => boolean
 /**
  * Phrases are regular expressions in which a space also matches no space, so that `rate limit` finds `rate_limit`,
  * `rate-limit` and `RateLimitError`, and `~` stands for up to 80 characters of the same line. Nothing in a phrase may
- * repeat without a bound, which keeps matching linear. They are compiled on first use: most processes see no failure.
+ * repeat without a bound, which keeps matching linear.
  */
 const phrasesIn =
   (read: (evidence: Evidence) => string) =>
   (...phrases: ReadonlyArray<string>): Condition => {
-    let pattern: RegExp | undefined
-    return (evidence) => {
-      pattern ??= new RegExp(phrases.join("|").replaceAll(" ", " ?").replaceAll("~", ".{0,80}"), "m")
-      return pattern.test(read(evidence))
-    }
+    const pattern = new RegExp(phrases.join("|").replaceAll(" ", " ?").replaceAll("~", ".{0,80}"), "m")
+    return (evidence) => pattern.test(read(evidence))
   }
 
 type Phrases = (...phrases: ReadonlyArray<string>) => Condition

@@ -22,7 +22,7 @@ export interface Evidence {
   readonly codes: ReadonlyArray<string>
   /** Codes and messages, one a line, with `_` and `-` as spaces. */
   readonly text: string
-  /** `text` without links, advertising, and what it quotes from the request. */
+  /** `text` without links, advertising, disclaimers, and what it quotes from the request. */
   readonly words: string
   readonly wait: number | undefined
 }
@@ -32,7 +32,8 @@ const textLimit = 4000
 const codeName =
   /^(?:(?:error|http|status)_?)?(?:code|type)$|^(?:status|reason|__type|quotaid|quota_limit|finish_reason|blockreason)$/
 const quotation = /(?<![a-z\d])(?:'[^'\n]{0,400}'|"[^"\n]{0,400}"|`[^`\n]{0,400}`)(?![a-z\d])/g
-const aside = /https?:\/\/\S*|(?:to unlock|upgrade (?:to|for)|input value=)[^.\n]*/g
+const aside =
+  /https?:\/\/\S*|(?:to unlock|upgrade (?:to|for)|input value=|\(not )[^.)\n]*|the model returned the following errors/g
 
 export const evidenceOf = (reply: Reply, entries: ReadonlyArray<Entry>): Evidence => {
   const fields = new Map(entries.toReversed().map(({ name, value }) => [name, value.toLowerCase()]))

@@ -1,5 +1,5 @@
 /** How providers word each fault. Which fault wins when a reply has the words of several is up to rules.ts. */
-import { all, any, type Condition, mentions, says } from "./conditions.ts"
+import { all, any, type Condition, field, mentions, not, says } from "./conditions.ts"
 
 export const replayedReasoning: Condition = mentions(
   "(thinking|thought|reasoning)~signature",
@@ -32,13 +32,14 @@ export const unreadableRequest: Condition = says(
 
 export const refusedContent: Condition = says(
   "content (management |filtering |safety |moderation )?(polic|filter)",
-  "(usage|safety|cyber|bio) polic",
+  "(usage|safety|cyber|bio) polic|policy violation",
+  "(content|prompt|output) (was )?blocked|blocked~(safety|guardrail|moderation)",
   "responsible ai",
   "safety (system|filter|check|reasons)",
   "(was|been|is) flagged",
   "moderation (block|fail)|requires moderation",
   "(inappropriate|sensitive|unsafe|prohibited|harmful) content",
-  "(content|input|output|prompt)~(violates|sensitive\\b|is blocked)",
+  "(content|input|output|prompt|text)~(violates|is blocked|(?<!case\\s)\\bsensitive)",
   "data inspection failed",
   "content exists risk",
   "considered high risk",
@@ -61,7 +62,7 @@ export const longWindow: Condition = says(
 )
 
 export const shortWindow: Condition = says(
-  "(per|by|/) (min|sec)",
+  "(per|by|/) (minute|min\\b|second|sec\\b)",
   "(requests|tokens|queries) per hour",
   "\\b([rt]pm|[rqt]ps|qpm|[io]tpm)\\b",
   "per \\d{1,2}s\\b",
@@ -70,7 +71,7 @@ export const shortWindow: Condition = says(
 )
 
 export const noMoney: Condition = says(
-  "(insufficient|not enough|out of|no|more|depleted) (\\w{1,12} )?(credit|balance|fund)",
+  "\\b(insufficient|not enough|out of|no|more|depleted) (\\w{1,12}\\s)?(credits?|balance|funds?)\\b",
   "(credit|balance|budget|fund)s?\\b~(too low|insufficient|not enough|exhausted|depleted|exceeded|used up|run out)",
   "(used|exceeded|exhausted|depleted|crossed)~(credits|budget)",
   "(have any|purchase|buy) credits|positive balance|exceeded budget|budget exceeded",
@@ -92,7 +93,7 @@ export const planSpent: Condition = says(
 
 export const quotaSpent: Condition = says(
   "quota~(exceeded|exhausted|reached|not enough|used up)",
-  "(exceeded|exhausted|reached|out of|no)\\b~quota",
+  "(exceeded|exhausted|reached|out of)~quota|\\bno (remaining )?quota",
   "resource exhausted",
   "exhausted your"
 )
@@ -117,14 +118,22 @@ export const throttled: Condition = says(
   "频率|频繁|限流|速率"
 )
 
+export const onePartTooLarge: Condition = all(
+  says(
+    "max(imum)? (output |completion |new )?tokens~(exceed|too (large|high)|range)",
+    "(image|pdf|file)~(exceed|too large)"
+  ),
+  not(says("context|prompt|input (token|length)|total"))
+)
+
 export const tooLong: Condition = any(
   says(
     "context (length|window|size|limit|overflow)|maximum context|\\bn ctx",
     "(prompt|input|request|message|conversation|payload|entity|body)s? (is |was |are )?too (long|large|big)",
     "(prompt|input|total|message)s? (token|length|size)~(exceed|too long|greater than|longer than|over the)",
-    "(prompt|input|messages|request)~(exceed|longer than)~(token|max~(length|size))",
+    "(prompt|input|messages?|request)\\b~(exceed|longer than)~(token|length|size)",
     "max(imum)? (prompt|input|model|seq|sequence) (len|tokens)|model max length",
-    "too many (input|prompt|total)|too large for model|tokens limit reached",
+    "too many (input|prompt|total|tokens:)|too large for model|tokens limit reached",
     "range of input length|reduce the length|prompt exceeds max",
     "超长|上下文长度|长度超"
   ),
@@ -168,7 +177,7 @@ export const noSuchModel: Condition = says(
   "model (\\S{1,80} )?(is |has been |was )?(not supported|deprecated|removed|no longer)",
   "(unknown|invalid|unsupported|no such|not a valid|unavailable) model\\b(?! (output|response|param))",
   "model (id|identifier|name) is invalid|supported (api )?model names",
-  "no (endpoints|models?) (found|available|loaded)",
+  "no (endpoints|models?) (found|loaded)|no endpoints available",
   "on demand throughput|non serverless model",
   "(unexpected|unknown) (endpoint|url)|unsupported api for model",
   "模型不存在"
@@ -187,11 +196,13 @@ export const brokenConnection: Condition = says(
 export const serverFault: Condition = says(
   "server error|internal (server )?error\\b(?!\\.algo)",
   "(temporarily|service) unavailable",
-  "degraded"
+  "degraded|crashed|failed to load (the )?model|model (is |was )?unloaded|out of memory",
+  "upstream (request|service|server) (failed|error|unavailable)$",
+  "网络错误|内部错误"
 )
 
 export const relayed: Condition = says(
-  "provider returned error|rate limited upstream|upstream (error|provider|request)"
+  "provider returned error|error from provider|rate limited upstream|upstream (error|provider|request)"
 )
 
 export const perModel: Condition = any(
@@ -199,6 +210,7 @@ export const perModel: Condition = any(
     "(per|by|for|this|base|on) (the )?model|model:|free models|long context",
     "reached for \\S{1,80}.{0,40} in organization"
   ),
+  field(/-unified-7d_\w+-status$/, /^rejected$/),
   // Bedrock's quotas are all per model, and it never says so.
   all(says("throttling exception"), says("too many tokens"))
 )

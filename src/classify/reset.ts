@@ -8,6 +8,7 @@ const waitFields = [
   "resets_in_seconds",
   "retrydelay",
   "quotaresetdelay",
+  "reset_seconds",
   "retry_after",
   "retry_after_seconds",
   "retryafter",
@@ -68,6 +69,7 @@ export const bucketWait = (fields: Fields, now: number): number | undefined => {
     const hasRoom =
       Number(sibling("remaining")) > 0 ||
       Number(sibling("used-percent")) < 100 ||
+      Number(sibling("utilization")) < 1 ||
       sibling("status")?.startsWith("allowed")
     const wait = hasRoom || value === "0" ? undefined : firstStated([waitSeconds(value, now)])
     // Codex gives each window twice, and its count of seconds does not depend on our clock.

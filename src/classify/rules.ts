@@ -184,6 +184,11 @@ const limits: ReadonlyArray<Rule> = [
 
 const faults: ReadonlyArray<Rule> = [
   {
+    why: "An output cap or an attachment above its own limit is no overflow: a larger window would not help",
+    when: all(status(200, 400, 422), words.onePartTooLarge),
+    kind: "bad_request"
+  },
+  {
     why: "Overflow has no status of its own",
     when: any(words.tooLong, status(413), zai(1261)),
     kind: "context_overflow"
