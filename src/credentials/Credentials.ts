@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Failure } from "../core/failure.ts"
 import { Transport } from "../transport/Transport.ts"
-import type { Credential, Env, Grant } from "./credential.ts"
+import type { Credential, Env, ExpiringCredential, Grant } from "./credential.ts"
 
 /** Turns the description of a credential into what a request carries. */
 export class Credentials extends Context.Service<
@@ -29,17 +29,18 @@ export const layerCredentials = (options: {
       const load = async () => (await import("./issuers.ts")).makeIssuers(host)
       let loading: ReturnType<typeof load> | undefined
       const issuers = Effect.promise(() => (loading ??= load()))
+      const issuerOf = (credential: ExpiringCredential) => Effect.flatMap(issuers, (find) => find(credential))
 
       return Credentials.of({
         grant: (credential, env) => {
           if (credential.type === "key") return Effect.succeed({ token: credential.secret, bearer: credential.bearer })
           if (credential.type === "none") return nothing
-          return Effect.flatMap(issuers, (issuerOf) => issuerOf(credential).grant(env))
+          return Effect.flatMap(issuerOf(credential), (issuer) => issuer.grant(env))
         },
         renew: (credential, rejected, env) =>
           credential.type === "key" || credential.type === "none"
             ? Effect.undefined
-            : Effect.flatMap(issuers, (issuerOf) => issuerOf(credential).renew(rejected, env))
+            : Effect.flatMap(issuerOf(credential), (issuer) => issuer.renew(rejected, env))
       })
     })
   )

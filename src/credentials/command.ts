@@ -24,7 +24,13 @@ const whatHappened = (error: ExecException) => {
 
 const run = (credential: CommandCredential, env: Env) =>
   Effect.callback<string, Failure>((resume, signal) => {
-    const options = { env, signal, maxBuffer: LIMIT_KILOBYTES * 1024, killSignal: "SIGKILL", windowsHide: true } as const
+    const options = {
+      env,
+      signal,
+      maxBuffer: LIMIT_KILOBYTES * 1024,
+      killSignal: "SIGKILL",
+      windowsHide: true
+    } as const
     const child = exec(Redacted.value(credential.command), options, (error, output) =>
       resume(error === null ? Effect.succeed(output.trim()) : Effect.fail(failed(credential, whatHappened(error))))
     )

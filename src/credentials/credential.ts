@@ -6,6 +6,8 @@ import type { Headers, WireRequest } from "../core/http.ts"
 /** One member of a route's pool. Describing it sends no request and runs no command. */
 export type Credential = KeyCredential | CommandCredential | LoginCredential | CloudCredential | NoCredential
 
+export type ExpiringCredential = CommandCredential | LoginCredential | CloudCredential
+
 interface Identity {
   /** What health knows it by: a key's 16-digit fingerprint, or a digest of the account or source. Never a secret. */
   readonly id: string

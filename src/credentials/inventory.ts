@@ -51,7 +51,11 @@ export const readInventory: (
 ) => Effect.Effect<{ readonly items: ReadonlyArray<Item>; readonly warnings: ReadonlyArray<string> }> =
   Effect.fnUntraced(function* (home: string) {
     const warnings: Array<string> = []
-    const warn = (error: StorageError) => Effect.as(Effect.sync(() => warnings.push(error.message)), [])
+    const warn = (error: StorageError) =>
+      Effect.as(
+        Effect.sync(() => warnings.push(error.message)),
+        []
+      )
     const own = yield* Effect.forEach(yield* Effect.catch(readStore(home), warn), itemOf)
     const hermes = yield* Effect.catch(readHermesKeys(home), warn)
     return { items: [...own, ...hermes], warnings }

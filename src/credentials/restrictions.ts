@@ -29,7 +29,8 @@ const restrictions = new Map<string, Restriction>([
   [
     "copilot",
     {
-      notice: "GitHub is reported to limit this login to its own editor plugins, and to suspend accounts for other use.",
+      notice:
+        "GitHub is reported to limit this login to its own editor plugins, and to suspend accounts for other use.",
       supported: "The supported route is the provider copilot-acp."
     }
   ]
