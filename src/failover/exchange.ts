@@ -1,0 +1,180 @@
+import type * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { classify } from "../classify/index.ts"
+import type { Failure } from "../core/failure.ts"
+import { fingerprint } from "../core/fingerprint.ts"
+import type { Headers } from "../core/http.ts"
+import type { Ending, ReplyEvent } from "../core/reply.ts"
+import type { Request } from "../core/request.ts"
+import type { Credential, Grant } from "../credentials/credential.ts"
+import { loadProtocol } from "../protocols/load.ts"
+import type { HttpProtocol, Target } from "../protocols/protocol.ts"
+import type { Route } from "../resolve/route.ts"
+import { readBody } from "../transport/body.ts"
+import type { Transport, WireResponse } from "../transport/Transport.ts"
+import { perCredential } from "./per-credential.ts"
+import { redact } from "./redact.ts"
+import { charged, type Setback } from "./remedy.ts"
+import { invalidReply, parseObject, Sink } from "./sink.ts"
+import { Watchdog } from "./watchdog.ts"
+import { wireRequest } from "./wire.ts"
+
+const MAX_REPLY_BYTES = 64 * 1024 * 1024
+const MAX_ERROR_BYTES = 1024 * 1024
+
+/** One request on one route with one credential. */
+export interface Exchange {
+  readonly route: Route
+  readonly credential: Credential
+  readonly grant: Grant
+  readonly request: Request
+  readonly stream: boolean
+  readonly session: () => string
+  readonly withoutReasoning: boolean
+  /** Takes events as they become safe to hand on; the last of them come back in the `Answer` instead. */
+  readonly forward: (events: ReadonlyArray<ReplyEvent>) => Effect.Effect<void>
+  readonly clock: Clock.Clock
+  readonly transport: Transport["Service"]
+}
+
+export interface Answer {
+  readonly events: ReadonlyArray<ReplyEvent>
+  readonly ending: Ending
+  readonly refusal: string | undefined
+  readonly adjustments: ReadonlyArray<string>
+}
+
+/** Sends a request and reads its reply, within the route's time limits. */
+export const exchange = (input: Exchange): Effect.Effect<Answer, Setback> => {
+  const { route, request, clock } = input
+  const stream = input.stream || route.traits.stream_only === true
+  const watchdog = new Watchdog(clock, route, request.effort ?? route.effort, stream)
+  return Effect.raceFirst(Effect.mapError(converse(input, stream, watchdog), charged), watchdog.expiry())
+}
+
+const converse = Effect.fnUntraced(function* (
+  input: Exchange,
+  stream: boolean,
+  watchdog: Watchdog
+): Effect.fn.Return<Answer, Failure> {
+  const { route, grant, request } = input
+  const protocol = yield* Effect.mapError(loadProtocol(route.apiMode), ({ message }) => cannotSend(message))
+  const target = targetOf(input, stream)
+
+  if (protocol.type === "agent") {
+    if (route.command === undefined) return yield* Effect.fail(cannotSend(`${route.provider} names no agent to start`))
+    const sink = sinkFor(input, undefined)
+    const flush = Effect.suspend(flusher(input, sink, watchdog))
+    yield* protocol.converse({ request, target, command: route.command, reply: sink, flush })
+    return yield* verdict(sink, [])
+  }
+
+  const rendered = yield* Effect.try({
+    try: () => protocol.render(request, target),
+    catch: (error): Failure => ({ kind: "bad_request", message: `the request cannot be written: ${String(error)}` })
+  })
+  const unsigned = wireRequest(rendered, protocol, route, grant)
+  const response = yield* input.transport.send(grant.sign ? yield* grant.sign(unsigned) : unsigned, route)
+  const { status, headers } = response
+  if (status < 200 || status > 299) {
+    // The status and the headers are worth classifying even if the body never arrives whole.
+    const body = yield* Effect.orElseSucceed(readBody(response, MAX_ERROR_BYTES), () => "")
+    return yield* Effect.fail(classifyReply(input, status, headers, body))
+  }
+
+  const sink = sinkFor(input, rendered.toolNames)
+  const contentType = headers["content-type"] ?? ""
+  if (/event-?stream/.test(contentType) || (stream && !contentType.includes("json"))) {
+    const close = Effect.sync(() => response.close({ complete: sink.ending !== undefined }))
+    yield* Effect.ensuring(readStream(response, protocol, sink, flusher(input, sink, watchdog)), close)
+  } else {
+    yield* readWhole(response, protocol, sink, watchdog)
+  }
+  return yield* verdict(sink, rendered.adjustments)
+})
+
+const readStream = Effect.fnUntraced(function* (
+  response: WireResponse,
+  protocol: HttpProtocol,
+  sink: Sink,
+  flush: () => Effect.Effect<void>
+) {
+  const reader = protocol.readStream(sink)
+  const read = Effect.mapError(response.read, (failure) => sink.cut(failure))
+  while (true) {
+    const bytes = yield* read
+    readInto(sink, () => (bytes === undefined ? reader.end() : reader.feed(bytes)))
+    if (bytes === undefined || sink.isOver) return
+    yield* flush()
+  }
+})
+
+const readWhole = Effect.fnUntraced(function* (
+  response: WireResponse,
+  protocol: HttpProtocol,
+  sink: Sink,
+  watchdog: Watchdog
+) {
+  // Blank lines ahead of a body are a keep-alive.
+  const text = yield* readBody(response, MAX_REPLY_BYTES, (bytes) => {
+    if (bytes.some((byte) => byte > 0x20)) watchdog.heard()
+  })
+  const body = parseObject(text)
+  if (body !== undefined) readInto(sink, () => protocol.readWhole(body, sink))
+  else if (/^\s*\[\s*\{\s*"error"/.test(text)) sink.error(text)
+  else sink.failure = invalidReply(text.trim() === "" ? "the reply was empty" : "the reply is not whole JSON")
+})
+
+const readInto = (sink: Sink, read: () => void) => {
+  try {
+    read()
+  } catch (error) {
+    // A parser's own message quotes the reply, perhaps with part of a key that redaction would not recognise.
+    const detail = error instanceof SyntaxError || !(error instanceof Error) ? "it is not JSON" : error.message
+    if (!sink.isOver) sink.failure = sink.cut(invalidReply(`the reply is malformed: ${detail}`))
+  }
+}
+
+const flusher = ({ forward }: Exchange, sink: Sink, watchdog: Watchdog) => {
+  let progress = 0
+  const resume = () => watchdog.heard()
+  return (): Effect.Effect<void> => {
+    const progressed = sink.progress !== progress
+    progress = sink.progress
+    const events = sink.isOver ? [] : sink.take()
+    if (events.length === 0) return progressed ? Effect.sync(resume) : Effect.void
+    watchdog.pause()
+    return Effect.map(forward(events), resume)
+  }
+}
+
+const verdict = (sink: Sink, adjustments: ReadonlyArray<string>): Effect.Effect<Answer, Failure> =>
+  sink.ending === undefined
+    ? Effect.fail(sink.failure ?? sink.cut())
+    : Effect.succeed({ events: sink.take(), ending: sink.ending, refusal: sink.refusal, adjustments })
+
+const cannotSend = (message: string): Failure => ({ kind: "not_found", message })
+
+const classifyReply = ({ route, clock }: Exchange, status: number, headers: Headers | undefined, body: string) =>
+  classify({ provider: route.provider, status, headers, body, now: clock.currentTimeMillisUnsafe() })
+
+const sinkFor = (input: Exchange, toolNames: ReadonlyMap<string, string> | undefined) =>
+  new Sink({
+    origin: originOf(input.route, input.credential),
+    toolNames,
+    afterToolResult: input.request.messages.at(-1)?.parts.some(({ type }) => type === "tool-result") ?? false,
+    classify: (body, headers) => classifyReply(input, 200, headers, body),
+    redact: (text) => redact(text, input.route, input.grant)
+  })
+
+const targetOf = (input: Exchange, stream: boolean): Target => {
+  const { route, grant, session, withoutReasoning } = input
+  const { model, traits, effort, maxTokens, cacheTtl } = route
+  const baseUrl = grant.baseUrl ?? route.baseUrl
+  const origin = originOf(route, input.credential)
+  return { baseUrl, model, traits, origin, effort, maxTokens, cacheTtl, stream, session, withoutReasoning }
+}
+
+const originOf = perCredential((route, credential) =>
+  fingerprint(`${route.endpoint} ${route.apiMode} ${credential.id} ${route.model}`)
+)

@@ -1,0 +1,98 @@
+import type * as Response from "effect/ai/Response"
+import type { Json } from "../core/json.ts"
+import type { Finish, FinishReason, Reply, ReplyEvent } from "../core/reply.ts"
+import type { ToolCall } from "../core/request.ts"
+import { metadataOf } from "./seal.ts"
+
+const reasons: Readonly<Record<FinishReason, Response.FinishReason>> = {
+  stop: "stop",
+  length: "length",
+  tool_calls: "tool-calls",
+  content_filter: "content-filter",
+  other: "other"
+}
+
+export const partsOf = ({ parts, finish }: Reply, wantsJson: boolean): Array<Response.PartEncoded> => {
+  const encoded: Array<Response.PartEncoded> = [{ type: "response-metadata", modelId: finish.model }]
+  for (const part of parts) {
+    if (part.type === "tool-call") encoded.push(toolCallOf(part))
+    else if (part.type !== "opaque") {
+      const text = wantsJson && part.type === "text" ? withoutFence(part.text) : part.text
+      encoded.push({ type: part.type, text, metadata: metadataOf(part.seal) })
+    }
+  }
+  encoded.push(finishOf(finish))
+  return encoded
+}
+
+/** A model that was asked for JSON only in words tends to put it in a code block. */
+const withoutFence = (text: string) => {
+  const trimmed = text.trim()
+  return trimmed.startsWith("```") && trimmed.endsWith("```") ? trimmed.slice(3, -3).replace(/^json/i, "") : text
+}
+
+/** Makes the converter for one stream. */
+export const streamPartsOf = (): ((events: ReadonlyArray<ReplyEvent>) => Array<Response.StreamPartEncoded>) => {
+  let blocks = 0
+  let id = ""
+  let modelId = ""
+  let isIntroduced = false
+
+  return (events) => {
+    const parts: Array<Response.StreamPartEncoded> = []
+    // Reasoning may come from a route that then fails, so the model is named only once it has begun to answer.
+    const introduce = () => {
+      if (!isIntroduced) parts.push({ type: "response-metadata", modelId })
+      isIntroduced = true
+    }
+    for (const event of events) {
+      switch (event.type) {
+        case "delta":
+          parts.push({ type: event.block === "text" ? "text-delta" : "reasoning-delta", id, delta: event.text })
+          break
+        case "route":
+          modelId = event.model
+          break
+        case "open":
+          if (event.block === "text") introduce()
+          parts.push({ type: `${event.block}-start`, id: (id = String(blocks++)) })
+          break
+        case "close":
+          parts.push({ type: `${event.block}-end`, id, metadata: metadataOf(event.seal) })
+          break
+        case "tool-call":
+          introduce()
+          parts.push(toolCallOf(event))
+          break
+        case "finish":
+          introduce()
+          parts.push(finishOf(event))
+      }
+    }
+    return parts
+  }
+}
+
+const toolCallOf = ({ id, name, input, seal }: ToolCall): Response.ToolCallPartEncoded => ({
+  type: "tool-call",
+  id,
+  name,
+  params: input,
+  metadata: metadataOf(seal)
+})
+
+const finishOf = (finish: Finish): Response.FinishPartEncoded => {
+  const { provider, model, attempts, nativeReason, usage } = finish
+  const { input, output, cacheRead, cacheWrite, reasoning } = usage
+  const rest = (total: number | undefined, part: number) => (total === undefined ? total : Math.max(0, total - part))
+  return {
+    type: "finish",
+    reason: reasons[finish.reason],
+    usage: {
+      inputTokens: { total: input, uncached: rest(input, (cacheRead ?? 0) + (cacheWrite ?? 0)), cacheRead, cacheWrite },
+      outputTokens: { total: output, text: rest(output, reasoning ?? 0), reasoning }
+    },
+    // Metadata must be strict JSON, which has no `undefined`.
+    metadata: { locum: JSON.parse(JSON.stringify({ provider, model, nativeReason, usage, attempts })) as Json }
+  }
+}
