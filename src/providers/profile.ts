@@ -13,7 +13,7 @@ export interface Profile {
   readonly url_variables?: Readonly<Record<string, UrlVariable>>
   /** The variable that replaces `base_url`. */
   readonly base_url_env?: string
-  /** The vendor's hosts besides that of `base_url`. `*` stands for one or more whole labels, or part of one label. */
+  /** The vendor's hosts besides that of `base_url`. `*` stays within one label; `{region}` is a cloud region. */
   readonly hosts?: ReadonlyArray<string>
   /** Variables that may hold a key, in order. */
   readonly env_vars?: ReadonlyArray<string>

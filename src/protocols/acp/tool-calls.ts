@@ -16,6 +16,8 @@ const decodeCall = Schema.decodeUnknownOption(
   )
 )
 
+type State = "text" | "opened" | "call" | "closing"
+
 export interface CallReader {
   readonly feed: (chunk: string) => void
   /** Hands on held text. Returns the tool's name if a call was cut or malformed. */
@@ -27,7 +29,7 @@ export interface CallReader {
  * does, so that a closing tag inside an argument is only text.
  */
 export const readCalls = (reply: Pick<ReplySink, "text" | "toolProgress" | "toolCall">): CallReader => {
-  let state: "text" | "opened" | "call" | "closing" = "text"
+  let state: State = "text"
   let unread = ""
   /** The opening tag and its white space, or the call's JSON so far. */
   let held = ""
@@ -59,7 +61,7 @@ export const readCalls = (reply: Pick<ReplySink, "text" | "toolProgress" | "tool
   }
 
   /** Each reads what it can, and says whether the next state has more to do. */
-  const steps: Record<typeof state, () => boolean> = {
+  const steps: Record<State, () => boolean> = {
     text: () => {
       const open = unread.indexOf(OPEN)
       if (open === -1) {
