@@ -131,7 +131,7 @@ export const tooLong: Condition = any(
     "context (length|window|size|limit|overflow)|maximum context|\\bn ctx",
     "(prompt|input|request|message|conversation|payload|entity|body)s? (is |was |are )?too (long|large|big)",
     "(prompt|input|total|message)s? (token|length|size)~(exceed|too long|greater than|longer than|over the)",
-    "(prompt|input|messages?|request)\\b~(exceed|longer than)~(token|length|size)",
+    "(prompt|input|messages?|request)\\b~(exceed|longer than|more than max)~(token|length|size)",
     "max(imum)? (prompt|input|model|seq|sequence) (len|tokens)|model max length",
     "too many (input|prompt|total|tokens:)|too large for model|tokens limit reached",
     "range of input length|reduce the length|prompt exceeds max",
@@ -195,7 +195,7 @@ export const brokenConnection: Condition = says(
 
 export const serverFault: Condition = says(
   "server error|internal (server )?error\\b(?!\\.algo)",
-  "(temporarily|service) unavailable",
+  "(temporarily|service) unavailable|^upstream error$",
   "degraded|crashed|failed to load (the )?model|model (is |was )?unloaded|out of memory",
   "upstream (request|service|server) (failed|error|unavailable)$",
   "网络错误|内部错误"

@@ -24,10 +24,11 @@ const relative = new RegExp(
   `(?:(?:again|retry|retrying|resets?|refreshe[sd]|available|back) (?:in|after)|retry[-_]after|wait(?: for)?)[:=]? ?` +
     `(?:about |approximately |at least |~)?(${duration})|(?<![\\d.])(${duration})之?后`
 )
-const absolute = /(?:(?:resets?|renews?|refreshe[sd]|access|again|retry)(?: at| on| after)?:?|until|将[在于]) ?(?=\d)/g
+const absolute =
+  /(?:(?:resets?|renews?|refreshe[sd]|access|again|retry)(?: at| on| after)?:?|until|将[在于]) ?(?=\d)|(?=\d{4}-[\d :-]{11,16}后)/g
 
 /** Z.AI writes Beijing time with no zone, in either language and through any relay. */
-const beijingTime = /limit will reset at|重置/
+const beijingTime = /limit will reset at|重置|后可/
 
 const inWords = (text: string, now: number): number | undefined => {
   const wait = relative.exec(text)

@@ -41,7 +41,7 @@ const isIterable = (value: object): value is Iterable<unknown> => Symbol.iterato
 
 /** The clients keep a JSON body in `error`, and any other in the message, after the status. */
 const bodyOf = ({ error, message }: Thrown): string => {
-  const text = textOf(message).replace(/^\d{3} (?:status code \(no body\))?/, "")
+  const text = textOf(message).replace(/^\d{3} (?:status code \(no body\)[^]*)?/, "")
   try {
     return error ? JSON.stringify({ error }) : text
   } catch {
