@@ -47,7 +47,9 @@ export const refusedContent: Condition = says(
   "敏感|不安全|违规"
 )
 
-export const aLimit: Condition = says("limit|quota|exceed|exhaust|too many|throttl|allowance|used up|\\bcap\\b|限|次数")
+export const aLimit: Condition = says(
+  "limit|quota|exceed|exhaust|too many|tokens per|throttl|allowance|used up|\\bcap\\b|限|次数"
+)
 
 export const longWindow: Condition = says(
   "(per|by|/|this|each) (day|week|month)",
@@ -105,7 +107,7 @@ export const busyServer: Condition = says(
   "(server|service|system|model|engine|worker|slot|too)s? (is |are )?(currently )?busy",
   "queue (is )?(full|exceeded)|worker local",
   "resource has been exhausted",
-  "resource exhausted\\. please try again",
+  "resource exhausted[.,] (please )?try again",
   "is currently loading|loading model|model (is )?not ready",
   "访问量过大|繁忙|负载|过载"
 )
@@ -134,7 +136,7 @@ export const tooLong: Condition = any(
     "(prompt|input|messages?|request)\\b~(exceed|longer than|more than max)~(token|length|size)",
     "max(imum)? (prompt|input|model|seq|sequence) (len|tokens)|model max length",
     "too many (input|prompt|total|tokens:)|too large for model|tokens limit reached",
-    "range of input length|reduce the length|prompt exceeds max",
+    "range of input length|reduce the (length|input)|prompt exceeds max",
     "超长|上下文长度|长度超"
   ),
   mentions(
