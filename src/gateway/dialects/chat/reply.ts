@@ -1,0 +1,134 @@
+import type { Finish, Reply, Usage } from "../../../core/reply.ts"
+import type { Reasoning, Seal, Text, ToolCall } from "../../../core/request.ts"
+import { provenance, type Stamp, type StreamWriter, type Wire } from "../dialect.ts"
+import { passthrough } from "../native.ts"
+import { openaiError } from "../openai-error.ts"
+import { carried, pack } from "../seals.ts"
+
+const { own } = passthrough("chat_completions")
+
+const finishReason = ({ reason }: Finish) => (reason === "other" ? "stop" : reason)
+
+const usageOf = ({ input, output, cacheRead, reasoning, cost }: Usage): Wire | undefined =>
+  input === undefined && output === undefined
+    ? undefined
+    : {
+        prompt_tokens: input ?? 0,
+        completion_tokens: output ?? 0,
+        total_tokens: (input ?? 0) + (output ?? 0),
+        prompt_tokens_details: cacheRead === undefined ? undefined : { cached_tokens: cacheRead },
+        completion_tokens_details: reasoning === undefined ? undefined : { reasoning_tokens: reasoning },
+        cost
+      }
+
+const toolCall = ({ id, name, input, seal, native }: ToolCall): Wire => {
+  const signature = carried("tool-call", seal)
+  return {
+    ...own(native),
+    id,
+    type: "function",
+    function: { name, arguments: JSON.stringify(input) },
+    extra_content: signature && { google: { thought_signature: signature } }
+  }
+}
+
+/** A reasoning seal takes its text along, as OpenAI's stream helper keeps only the last piece of `reasoning_content`. */
+const packed = (block: "text" | "reasoning", text: string, seal: Seal | undefined) =>
+  block === "text" ? carried(block, seal) : seal && pack({ on: block, seal, subject: text })
+
+const reasoningDetails = (parcels: ReadonlyArray<string>): ReadonlyArray<Wire> | undefined =>
+  parcels.length > 0 ? parcels.map((data, index) => ({ type: "reasoning.encrypted", data, index })) : undefined
+
+export const wholeReply = ({ parts, finish }: Reply, stamp: Stamp): Wire => {
+  const written: Record<(Text | Reasoning)["type"], string> = { text: "", reasoning: "" }
+  const parcels: Array<string> = []
+  const calls: Array<Wire> = []
+  let extra: Wire | undefined
+  for (const part of parts) {
+    if (part.type === "tool-call") calls.push(toolCall(part))
+    else if (part.type !== "opaque") {
+      written[part.type] += part.text
+      const parcel = packed(part.type, part.text, part.seal)
+      if (parcel) parcels.push(parcel)
+    }
+    if ((part.type === "text" || part.type === "opaque") && part.native) extra = { ...extra, ...own(part.native) }
+  }
+  const message = {
+    ...extra,
+    role: "assistant",
+    content: written.text === "" && calls.length > 0 ? null : written.text,
+    refusal: null,
+    reasoning_content: written.reasoning || undefined,
+    reasoning_details: reasoningDetails(parcels),
+    tool_calls: calls.length > 0 ? calls : undefined
+  }
+  return {
+    ...own(finish.native),
+    id: `chatcmpl-${stamp.id}`,
+    object: "chat.completion",
+    created: stamp.epochSeconds,
+    model: finish.model,
+    choices: [{ index: 0, message, logprobs: null, finish_reason: finishReason(finish) }],
+    usage: usageOf(finish.usage),
+    locum: provenance(finish)
+  }
+}
+
+export const streamWriter = (stamp: Stamp, includeUsage: boolean): StreamWriter => {
+  const parcels: Array<string> = []
+  let head = ""
+  let reasoning = ""
+  let calls = 0
+  const chunk = (delta: string) => `${head},"choices":[{"index":0,"delta":${delta},"finish_reason":null}]}\n\n`
+  const chunkOf = (delta: Wire | undefined) => (delta ? chunk(JSON.stringify(delta)) : "")
+  const frame = (fields: Wire) => `${head},${JSON.stringify(fields).slice(1)}\n\n`
+
+  const ending = (finish: Finish) => {
+    // All in one piece, because the stream helper would keep only the last.
+    const details = reasoningDetails(parcels)
+    const choices = [{ index: 0, delta: {}, finish_reason: finishReason(finish) }]
+    const usage = includeUsage ? usageOf(finish.usage) : undefined
+    return (
+      chunkOf(details && { reasoning_details: details }) +
+      frame({ ...own(finish.native), choices, locum: provenance(finish) }) +
+      (usage ? frame({ choices: [], usage }) : "") +
+      "data: [DONE]\n\n"
+    )
+  }
+
+  return {
+    event: (event) => {
+      switch (event.type) {
+        case "route": {
+          const first = head === ""
+          head = `data: {"id":"chatcmpl-${stamp.id}","object":"chat.completion.chunk","created":${stamp.epochSeconds},"model":${JSON.stringify(event.model)}`
+          return first ? chunk('{"role":"assistant","content":""}') : ""
+        }
+        case "open":
+          reasoning = ""
+          return ""
+        case "delta":
+          if (event.block === "reasoning") {
+            reasoning += event.text
+            return chunk(`{"reasoning_content":${JSON.stringify(event.text)}}`)
+          }
+          return event.native
+            ? chunkOf({ ...own(event.native), content: event.text })
+            : chunk(`{"content":${JSON.stringify(event.text)}}`)
+        case "close": {
+          const parcel = packed(event.block, reasoning, event.seal)
+          if (parcel) parcels.push(parcel)
+          return chunkOf(own(event.native))
+        }
+        case "tool-call":
+          return chunkOf({ tool_calls: [{ ...toolCall(event), index: calls++ }] })
+        case "opaque":
+          return chunkOf(own(event.native))
+        case "finish":
+          return ending(event)
+      }
+    },
+    keepAlive: () => ": keep-alive\n\n",
+    failure: (problem) => `data: ${JSON.stringify(openaiError(problem))}\n\n`
+  }
+}

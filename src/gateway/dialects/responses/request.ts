@@ -1,0 +1,175 @@
+import type { Json, JsonObject } from "../../../core/json.ts"
+import type { JsonFormat, Media, Message, Opaque, Part, Request, Text, ToolChoice } from "../../../core/request.ts"
+import type { ClientHeaders } from "../dialect.ts"
+import {
+  boolean,
+  count,
+  each,
+  effort,
+  isObject,
+  nonEmpty,
+  number,
+  object,
+  oneOf,
+  optional,
+  type Read,
+  refuse,
+  string
+} from "../fields.ts"
+import { headersMatching, passthrough } from "../native.ts"
+import { foreign, type Parcel, resealed, signedReasoning } from "../seals.ts"
+import { ANY_IMAGE, ANY_JSON, inlineFile, mediaAt, parseOrEmpty, PDF, schemaFormat } from "../values.ts"
+import { addTools, flatName, type Toolbox } from "./tools.ts"
+
+const PROTOCOL = "codex_responses"
+const { rest, opaque } = passthrough(PROTOCOL)
+
+const STATELESS = "the gateway stores nothing, so send the whole conversation as input"
+
+/** The last three come with a reply, and clients send them back by echoing it. */
+const TEXT_FIELDS = ["type", "text", "annotations", "logprobs", "parsed"]
+const FILE_FIELDS = ["type", "file_data", "file_url", "filename"]
+
+const contentPart = (part: JsonObject, path: string): Text | Media | Opaque => {
+  switch (string(part.type, `${path}.type`)) {
+    case "input_text":
+    case "output_text":
+      return { type: "text", text: string(part.text, `${path}.text`), native: rest(part, TEXT_FIELDS) }
+    case "refusal":
+      return { type: "text", text: string(part.refusal, `${path}.refusal`) }
+    case "input_image":
+      if (!part.image_url) return opaque(part)
+      return { ...mediaAt(part.image_url, `${path}.image_url`, ANY_IMAGE), native: rest(part, ["type", "image_url"]) }
+    case "input_file":
+      if (part.file_data) return { ...inlineFile(part, path), native: rest(part, FILE_FIELDS) }
+      if (!part.file_url) return opaque(part)
+      return { ...mediaAt(part.file_url, `${path}.file_url`, PDF), native: rest(part, FILE_FIELDS) }
+    default:
+      return opaque(part)
+  }
+}
+
+const content: Read<ReadonlyArray<Text | Media | Opaque>> = (value, path) =>
+  typeof value === "string" ? [{ type: "text", text: value }] : each(value, path, contentPart)
+
+const reasoning = (item: JsonObject, path: string): Part | Parcel => {
+  const textIn = (field: string) =>
+    each(item[field] ?? [], `${path}.${field}`, (part, at) => string(part.text, `${at}.text`)).join("\n\n")
+  const sealed = optional(string, item.encrypted_content, `${path}.encrypted_content`)
+  return signedReasoning(textIn("summary") || textIn("content"), sealed, foreign(PROTOCOL, sealed))
+}
+
+const calledName = (item: JsonObject, path: string) =>
+  flatName(string(item.name, `${path}.name`), optional(string, item.namespace, `${path}.namespace`))
+
+/** An item's `id` is never passed on: it is the gateway's or the client's own, and no provider knows it. */
+const CALL_FIELDS = ["type", "id", "status", "call_id", "name", "namespace", "arguments", "input", "parsed_arguments"]
+const MESSAGE_FIELDS = ["type", "id", "status", "role", "content"]
+
+const toolCall = (item: JsonObject, path: string): Part => ({
+  type: "tool-call",
+  id: string(item.call_id, `${path}.call_id`),
+  name: calledName(item, path),
+  input:
+    item.type === "custom_tool_call"
+      ? { input: string(item.input, `${path}.input`) }
+      : parseOrEmpty(string(item.arguments, `${path}.arguments`)),
+  native: rest(item, CALL_FIELDS)
+})
+
+const roles = oneOf(["user", "assistant", "system", "developer"])
+
+/** A run of the model's own items is one turn. */
+const conversation = (input: Json | undefined, toolbox: Toolbox): Array<Message> => {
+  if (typeof input === "string") return [{ role: "user", parts: [{ type: "text", text: input }] }]
+  const messages: Array<Message> = []
+  let turn: Array<Part | Parcel> = []
+  const endTurn = () => {
+    if (turn.length > 0) messages.push({ role: "assistant", parts: resealed(turn) })
+    turn = []
+  }
+  each(input, "input", (item, path) => {
+    const type = optional(string, item.type, `${path}.type`) ?? "message"
+    refuse(type === "item_reference", path, STATELESS)
+    if (type === "additional_tools") addTools(toolbox, item.tools, `${path}.tools`)
+    else if (type === "reasoning") turn.push(reasoning(item, path))
+    else if (type === "function_call" || type === "custom_tool_call") turn.push(toolCall(item, path))
+    else if (type === "function_call_output" || type === "custom_tool_call_output") {
+      endTurn()
+      const id = string(item.call_id, `${path}.call_id`)
+      const output = content(item.output, `${path}.output`)
+      messages.push({ role: "tool", parts: [{ type: "tool-result", id, content: output, isError: false }] })
+    } else if (type !== "message") turn.push(opaque(item))
+    else {
+      const role = roles(item.role, `${path}.role`)
+      const parts = content(item.content, `${path}.content`)
+      const native = rest(item, MESSAGE_FIELDS)
+      if (role === "assistant") {
+        for (const part of parts) turn.push(part.type === "text" ? { ...part, native } : part)
+      } else {
+        endTurn()
+        messages.push({ role: role === "user" ? role : "system", parts, native })
+      }
+    }
+  })
+  endTurn()
+  return messages
+}
+
+/** `undefined` for a choice among the vendor's own tools, which is passed on as it came. */
+const toolChoice: Read<ToolChoice | undefined> = (value, path) => {
+  if (!isObject(value)) return oneOf(["auto", "none", "required"])(value, path)
+  refuse(value.type === "allowed_tools", path, "list only the allowed tools under tools")
+  return value.type === "function" || value.type === "custom" ? { name: calledName(value, path) } : undefined
+}
+
+const format: Read<JsonFormat | undefined> = (value, path) => {
+  const asked = object(value, path)
+  const type = oneOf(["text", "json_object", "json_schema"])(asked.type, `${path}.type`)
+  return type === "json_schema" ? schemaFormat(asked, path) : type === "text" ? undefined : ANY_JSON
+}
+
+/** `reasoning` and `text` are read too, but hold more than Locum knows. */
+const KNOWN_FIELDS = [
+  "model",
+  "input",
+  "instructions",
+  "stream",
+  "stream_options",
+  "tools",
+  "parallel_tool_calls",
+  "max_output_tokens",
+  "temperature",
+  "top_p",
+  "background"
+]
+
+/** Codex's `x-openai-internal-*` headers describe the request's own layout, which is not the one sent on. */
+const PROTOCOL_HEADERS = /^(?:session-id$|thread-id$|x-client-request-id$|openai-beta$|x-codex-|x-openai-(?!internal-))/
+
+/** Adds the request's tools to `toolbox`. */
+export const decodeRequest = (body: JsonObject, headers: ClientHeaders, toolbox: Toolbox): Request => {
+  for (const field of ["previous_response_id", "conversation", "prompt"]) refuse(body[field], field, STATELESS)
+  refuse(body.background, "background", "the gateway stores nothing, so wait for the reply or stream it")
+  addTools(toolbox, body.tools, "tools")
+  const instructions = optional(string, body.instructions, "instructions")
+  const turns = nonEmpty(conversation(body.input, toolbox), "input")
+  const choice = optional(toolChoice, body.tool_choice, "tool_choice")
+  return {
+    messages: instructions ? [{ role: "system", parts: [{ type: "text", text: instructions }] }, ...turns] : turns,
+    tools: toolbox.functions.size > 0 ? Array.from(toolbox.functions.values(), ({ tool }) => tool) : undefined,
+    toolChoice: choice,
+    parallelToolCalls: optional(boolean, body.parallel_tool_calls, "parallel_tool_calls"),
+    format: optional(format, optional(object, body.text, "text")?.format, "text.format"),
+    effort: optional(effort, optional(object, body.reasoning, "reasoning")?.effort, "reasoning.effort"),
+    maxTokens: optional(count, body.max_output_tokens, "max_output_tokens"),
+    temperature: optional(number, body.temperature, "temperature"),
+    topP: optional(number, body.top_p, "top_p"),
+    native: {
+      protocol: PROTOCOL,
+      fields: rest(body, choice ? [...KNOWN_FIELDS, "tool_choice"] : KNOWN_FIELDS)?.fields ?? {},
+      headers: headersMatching(headers, PROTOCOL_HEADERS),
+      tools: toolbox.hosted.length > 0 ? toolbox.hosted : undefined
+    }
+  }
+}

@@ -1,0 +1,53 @@
+import * as Result from "effect/Result"
+import { shorten } from "../core/wording.ts"
+import type { Selector } from "../resolve/route.ts"
+import type { Snapshot } from "../resolve/Settings.ts"
+import type { Wire } from "./dialects/dialect.ts"
+import type { Problem } from "./problem.ts"
+
+const MAIN = Result.succeed<Selector>({ role: "main" })
+const TASK = /^task:([\w.-]{1,64})$/
+
+const notFound = (name: string): Result.Result<never, Problem> =>
+  Result.fail({
+    status: 404,
+    code: "model_not_found",
+    param: "model",
+    message: `The config does not declare ${JSON.stringify(shorten(name, 100))}. GET /v1/models lists the names that it does; any name without a prefix means the main chain.`
+  })
+
+/** The chain that a request's `model` names. Only declared routes can be reached, so a client cannot pick who is billed. */
+export const selectorFor = (name: string, snapshot: Snapshot): Result.Result<Selector, Problem> => {
+  if (!name.includes(":")) return MAIN
+  if (name.startsWith("task:")) {
+    const task = TASK.exec(name)?.[1]
+    return task === undefined ? notFound(name) : Result.succeed({ role: "task", task })
+  }
+  const declared = snapshot.declared()
+  const exact = declared.find((entry) => entry.name === name)
+  if (exact) return Result.succeed(exact.selector)
+  const { provider, model } = snapshot.parseModel(name)
+  if (provider === undefined) return MAIN
+  const respelt = declared.find((entry) => entry.name === `${provider}:${model}`)
+  return respelt ? Result.succeed(respelt.selector) : notFound(name)
+}
+
+export const modelNames = (snapshot: Snapshot): ReadonlyArray<string> => [
+  ...new Set(["main", ...snapshot.declared().map(({ name }) => name)])
+]
+
+/** One vendor's way of describing models. */
+export interface Catalogue {
+  readonly one: (id: string) => Wire
+  readonly list: (ids: ReadonlyArray<string>) => Wire
+}
+
+export const openaiCatalogue: Catalogue = {
+  one: (id) => ({ id, object: "model", created: 0, owned_by: "locum" }),
+  list: (ids) => ({ object: "list", data: ids.map(openaiCatalogue.one) })
+}
+
+export const anthropicCatalogue: Catalogue = {
+  one: (id) => ({ id, type: "model", display_name: id, created_at: "1970-01-01T00:00:00Z" }),
+  list: (ids) => ({ data: ids.map(anthropicCatalogue.one), has_more: false, first_id: ids[0], last_id: ids.at(-1) })
+}

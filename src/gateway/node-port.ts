@@ -1,0 +1,56 @@
+import * as Effect from "effect/Effect"
+import type { HttpServerRequest } from "effect/http/HttpServerRequest"
+import type { IncomingMessage, ServerResponse } from "node:http"
+import type { Incoming, Outgoing } from "./port.ts"
+import type { Problem } from "./problem.ts"
+
+export const MEGABYTE: number = 1024 * 1024
+
+const tooLarge = (maxBytes: number): Problem => ({
+  status: 413,
+  code: "request_too_large",
+  message: `The body is over ${maxBytes / MEGABYTE} MB. LOCUM_GATEWAY_MAX_BODY_MB sets this limit.`
+})
+
+const COMPRESSED: Problem = { status: 415, code: "unsupported_encoding", message: "Send the body uncompressed." }
+const CUT: Problem = { status: 400, code: "invalid_request", message: "The body ended early." }
+
+/** The server's `MaxBodySize` stops a body whose length is not declared. */
+const bodyOf = (request: HttpServerRequest, { headers }: IncomingMessage, maxBytes: number): Incoming["body"] => {
+  if (Number(headers["content-length"]) > maxBytes) return Effect.fail(tooLarge(maxBytes))
+  if ((headers["content-encoding"] ?? "identity") !== "identity") return Effect.fail(COMPRESSED)
+  return Effect.mapError(request.text, ({ reason }) =>
+    reason._tag === "RequestParseError" && reason.reason === "BodyTooLarge" ? tooLarge(maxBytes) : CUT
+  )
+}
+
+export const incomingOf = (request: HttpServerRequest, message: IncomingMessage, maxBytes: number): Incoming => {
+  const query = request.url.indexOf("?")
+  return {
+    method: request.method,
+    path: query === -1 ? request.url : request.url.slice(0, query),
+    headers: message.headers,
+    body: bodyOf(request, message, maxBytes)
+  }
+}
+
+/** Writes to Node's response itself: an Effect `Stream` would add a queue and a copy to every chunk. */
+export const outgoingOf = (response: ServerResponse): Outgoing => ({
+  send: (status, headers, body) => {
+    response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body)
+  },
+  open: (headers) => {
+    response.writeHead(200, headers)
+  },
+  write: (text) =>
+    response.write(text)
+      ? Effect.void
+      : Effect.callback((resume) => {
+          const drained = () => resume(Effect.void)
+          response.once("drain", drained)
+          return Effect.sync(() => response.off("drain", drained))
+        }),
+  end: (text) => {
+    response.end(text)
+  }
+})
