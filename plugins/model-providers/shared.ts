@@ -16,7 +16,7 @@ export const chatEfforts = (...levels: ReadonlyArray<Effort>): Efforts =>
 export const nestedEfforts = (...levels: ReadonlyArray<Effort>): Efforts =>
   eachLevel(levels, (effort) => ({ reasoning: { effort } }))
 
-export const thinkingOn = { thinking: { type: "enabled" } }
+const thinkingOn = { thinking: { type: "enabled" } }
 export const thinkingOff = { thinking: { type: "disabled" } }
 
 /** For models whose reasoning is on or off, with no levels. */
@@ -26,18 +26,6 @@ export const thinkingSwitch: Efforts = { none: thinkingOff, medium: thinkingOn }
 export const routerQuirks: Traits = {
   efforts: nestedEfforts("none", "minimal", "low", "medium", "high", "xhigh"),
   effort_with_tools: undefined
-}
-
-/** From 4.6 on Claude decides for itself how long to think, and a router passes the level on as `verbosity`. */
-export const routedAdaptiveClaude: Rule = {
-  model: "claude-[a-z]+-(4[.-][6-9]|[5-9])(?!\\d)",
-  on: "chat_completions",
-  quirks: {
-    efforts: {
-      none: {},
-      ...eachLevel(["low", "medium", "high", "max"], (verbosity) => ({ reasoning: { enabled: true }, verbosity }))
-    }
-  }
 }
 
 export const routedClaudeCache: Rule = { model: "^~?anthropic/", quirks: { cache_markers: true } }

@@ -4,8 +4,8 @@ import { chatEfforts, gptOss } from "../shared.ts"
 const profile: Profile = {
   name: "cerebras",
   display_name: "Cerebras",
+  // CEREBRAS_BASE_URL is not read: Cerebras's SDK takes it to hold no path.
   base_url: "https://api.cerebras.ai/v1",
-  base_url_env: "CEREBRAS_BASE_URL",
   env_vars: ["CEREBRAS_API_KEY"],
   default_model: "gpt-oss-120b",
   fallback_models: ["gpt-oss-120b", "qwen-3.8-27b"],

@@ -4,8 +4,8 @@ import { chatEfforts, gptOss } from "../shared.ts"
 const profile: Profile = {
   name: "groq",
   display_name: "Groq",
+  // GROQ_BASE_URL is not read: Groq's SDK takes it to hold no path.
   base_url: "https://api.groq.com/openai/v1",
-  base_url_env: "GROQ_BASE_URL",
   env_vars: ["GROQ_API_KEY"],
   default_model: "openai/gpt-oss-120b",
   fallback_models: ["openai/gpt-oss-120b", "openai/gpt-oss-20b"],
@@ -15,7 +15,8 @@ const profile: Profile = {
   rules: [
     gptOss,
     { model: "gpt-oss", quirks: { structured_output: "schema", vision: false } },
-    { model: "qwen3", quirks: { efforts: { ...chatEfforts("none"), medium: { reasoning_effort: "default" } } } }
+    { model: "qwen3", quirks: { efforts: { ...chatEfforts("none"), medium: { reasoning_effort: "default" } } } },
+    { model: "qwen3\\.[89]", quirks: { efforts: chatEfforts("none", "low", "medium", "high") } }
   ]
 }
 

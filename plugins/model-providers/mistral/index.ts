@@ -7,7 +7,7 @@ const profile: Profile = {
   display_name: "Mistral",
   base_url: "https://api.mistral.ai/v1",
   base_url_env: "MISTRAL_BASE_URL",
-  hosts: ["codestral.mistral.ai"],
+  hosts: ["api.eu.mistral.ai", "api.us.mistral.ai", "codestral.mistral.ai"],
   env_vars: ["MISTRAL_API_KEY"],
   default_model: "mistral-large-latest",
   fallback_models: ["mistral-large-latest", "mistral-medium-latest", "mistral-small-latest"],

@@ -1,5 +1,20 @@
-import type { Profile } from "../../../src/providers/profile.ts"
-import { attribution, openModels, routedAdaptiveClaude, routedClaudeCache, routerQuirks } from "../shared.ts"
+import type { Profile, Rule } from "../../../src/providers/profile.ts"
+import { attribution, eachLevel, openModels, routedClaudeCache, routerQuirks } from "../shared.ts"
+
+/** From Claude 4.6 on, `reasoning` turns thinking on and `verbosity` sets its level. Some cannot be told to stop. */
+const adaptiveClaude: Rule = {
+  model: "claude-([a-z]+-)?(4[.-][6-9]|[5-9])(?!\\d)",
+  on: "chat_completions",
+  quirks: {
+    efforts: {
+      none: {},
+      ...eachLevel(["low", "medium", "high", "xhigh", "max"], (level) => ({
+        reasoning: { effort: level === "max" ? "xhigh" : level },
+        verbosity: level
+      }))
+    }
+  }
+}
 
 const profile: Profile = {
   name: "openrouter",
@@ -25,7 +40,7 @@ const profile: Profile = {
   rules: [
     ...openModels,
     routedClaudeCache,
-    routedAdaptiveClaude,
+    adaptiveClaude,
     { model: "^x-ai/", quirks: { session_header: "x-grok-conv-id" } }
   ]
 }
