@@ -1,6 +1,15 @@
 import { fileURLToPath } from "node:url"
 import { defineConfig } from "vitest/config"
 
+// Vitest's reporter needs this to print a failure, and Node 20 lacks it.
+Reflect.set(Map, "groupBy", Reflect.get(Map, "groupBy") ?? groupBy)
+
+function groupBy<A, Key>(items: Iterable<A>, keyOf: (item: A) => Key): Map<Key, Array<A>> {
+  const groups = new Map<Key, Array<A>>()
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item])
+  return groups
+}
+
 const source = fileURLToPath(new URL("src", import.meta.url))
 
 export default defineConfig({
