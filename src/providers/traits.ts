@@ -56,6 +56,10 @@ export interface Traits {
   readonly array_content?: boolean
   /** Tool-call ids must be exactly nine letters and digits. */
   readonly nine_character_ids?: boolean
+  /** Chat Completions: tool-call ids may hold only letters, digits, `_` and `-`. */
+  readonly plain_ids?: boolean
+  /** A system message may stand in the middle of a conversation. Otherwise it is moved to the start. */
+  readonly system_turns?: boolean
   /** A user message may not follow a tool message directly. */
   readonly assistant_after_tool?: boolean
   /** Gemini: tool calls need a thought signature and an id, and a tool result may hold an image. */

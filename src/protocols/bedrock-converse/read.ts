@@ -1,0 +1,129 @@
+import type { Json, JsonObject } from "../../core/json.ts"
+import type { Usage } from "../../core/reply.ts"
+import { asNumber, asObject, asObjects, asString, isObject } from "../json.ts"
+import type { ReplySink, StreamReader } from "../protocol.ts"
+import { addInput, type Call, type HeldCall, holdLastCall, inputOf } from "../reading/calls.ts"
+import { finishReasonOf } from "../reading/ending.ts"
+import { parseEvent, rejectWhole } from "../reading/events.ts"
+import { unknownFields } from "../reading/unknown.ts"
+import { total } from "../reading/usage.ts"
+import { redactedPrefix } from "../seals.ts"
+import { splitFrames } from "./frames.ts"
+
+const protocol = "bedrock_converse"
+// `p` is the padding on stream events.
+const unknownOfReply = unknownFields(protocol, "output stopReason usage metrics p")
+
+const usageOf = (usage: JsonObject): Usage => {
+  const cacheRead = asNumber(usage.cacheReadInputTokens)
+  const cacheWrite = asNumber(usage.cacheWriteInputTokens)
+  const input = total(asNumber(usage.inputTokens), cacheRead, cacheWrite)
+  return { input, output: asNumber(usage.outputTokens), cacheRead, cacheWrite }
+}
+
+const callOf = ({ toolUseId, name, input }: JsonObject): Call => ({
+  id: asString(toolUseId),
+  name: asString(name) ?? "",
+  input: inputOf(input)
+})
+
+const sealOf = ({ signature, redactedContent }: JsonObject): string | undefined =>
+  typeof redactedContent === "string" ? redactedPrefix + redactedContent : asString(signature) || undefined
+
+const finish = (ending: JsonObject, calls: HeldCall, reply: ReplySink): void => {
+  const nativeReason = asString(ending.stopReason)
+  const reason = finishReasonOf(nativeReason)
+  if (isObject(ending.usage)) reply.usage(usageOf(ending.usage))
+  calls.end(reason)
+  reply.finish({ reason, nativeReason, native: unknownOfReply(ending) })
+}
+
+export const readWhole = (body: JsonObject, reply: ReplySink): void => {
+  if (!isObject(body.output) && !body.stopReason) return rejectWhole(body, reply, "output")
+  const calls = holdLastCall(reply)
+  for (const block of asObjects(asObject(asObject(body.output)?.message)?.content)) {
+    calls.release()
+    if (block.text !== undefined) {
+      reply.text(asString(block.text) ?? "")
+      reply.endText()
+    } else if (isObject(block.reasoningContent)) {
+      const reasoning = asObject(block.reasoningContent.reasoningText) ?? block.reasoningContent
+      reply.reasoning(asString(reasoning.text) ?? "")
+      reply.endReasoning(sealOf(reasoning))
+    } else if (isObject(block.toolUse)) calls.hold(callOf(block.toolUse))
+    else reply.opaque({ protocol, fields: block })
+  }
+  finish(body, calls, reply)
+}
+
+export interface Frame {
+  readonly header: (name: string) => string | undefined
+  readonly body: string
+}
+
+export const readStream = (reply: ReplySink, decode: (frame: Uint8Array) => Frame): StreamReader => {
+  const calls = holdLastCall(reply)
+  const openCalls = new Map<Json | undefined, Call>()
+  let seal: string | undefined
+  let ending: JsonObject = {}
+  let ended = false
+
+  const grow = (delta: JsonObject, call: Call | undefined) => {
+    calls.release()
+    if (typeof delta.text === "string") reply.text(delta.text)
+    else if (isObject(delta.reasoningContent)) {
+      reply.reasoning(asString(delta.reasoningContent.text) ?? "")
+      const piece = sealOf(delta.reasoningContent)
+      if (piece !== undefined) seal = (seal ?? "") + piece
+    } else if (isObject(delta.toolUse)) {
+      if (call === undefined) throw new Error("A stream event continues a tool call that never started")
+      addInput(call, inputOf(delta.toolUse.input))
+      reply.toolProgress(call.name)
+    }
+  }
+
+  const stop = (index: Json | undefined) => {
+    const call = openCalls.get(index)
+    openCalls.delete(index)
+    if (call !== undefined) return calls.hold(call)
+    reply.endText()
+    reply.endReasoning(seal)
+    seal = undefined
+  }
+
+  const end = () => {
+    if (ended || ending.stopReason === undefined) return
+    ended = true
+    for (const index of openCalls.keys()) stop(index)
+    finish(ending, calls, reply)
+  }
+
+  const readEvent = (type: string | undefined, event: JsonObject) => {
+    const index = event.contentBlockIndex
+    if (type === "contentBlockDelta") grow(asObject(event.delta) ?? {}, openCalls.get(index))
+    else if (type === "contentBlockStop") stop(index)
+    else if (type === "contentBlockStart") {
+      const toolUse = asObject(asObject(event.start)?.toolUse)
+      if (toolUse === undefined) return
+      const call = callOf(toolUse)
+      openCalls.set(index, call)
+      calls.release()
+      reply.toolProgress(call.name)
+    } else if (type === "messageStop" || type === "metadata") {
+      ending = { ...ending, ...event }
+      if (ending.usage !== undefined) end()
+    }
+  }
+
+  const feed = splitFrames((bytes) => {
+    const { header, body } = decode(bytes)
+    const problem = header(":exception-type") ?? header(":error-code")
+    if (problem === undefined) readEvent(header(":event-type"), asObject(parseEvent(body)) ?? {})
+    else {
+      ended = true
+      reply.error(body || JSON.stringify({ message: header(":error-message") }), { "x-amzn-errortype": problem })
+    }
+    return ended
+  })
+  return { feed, end }
+}
