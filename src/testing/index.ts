@@ -23,6 +23,7 @@
  *
  * @module
  */
+export { arbitraryAnswer, arbitraryFault, arbitraryProtocol, arbitraryScript, type FaultOptions } from "./arbitrary.ts"
 export type { Dialect, FakeRequest, Protocol } from "./call.ts"
 export { type Fake, type FakeEntry, type FakeOptions, makeFake, type StartedFake, startFake } from "./fake.ts"
 export { protocols } from "./protocols.ts"

@@ -34,6 +34,7 @@ const turnOf = ({ usage = {}, finish = "stop", ...output }: Answer): Turn => {
   } = usage
   return {
     reasoning,
+    redactedReasoning: output.redactedReasoning ?? false,
     text,
     toolCalls,
     finish: finish === "stop" && toolCalls.length > 0 ? "tool_calls" : finish,

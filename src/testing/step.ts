@@ -13,6 +13,8 @@ export interface ToolCall {
 export interface Output {
   /** Signed or encrypted by the fake, where the protocol does that. */
   readonly reasoning?: string | ReadonlyArray<string> | undefined
+  /** Adds a block of redacted thinking, which only Claude has. */
+  readonly redactedReasoning?: boolean | undefined
   readonly text?: string | ReadonlyArray<string> | undefined
   readonly toolCalls?: ReadonlyArray<ToolCall> | undefined
 }

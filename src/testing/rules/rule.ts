@@ -1,4 +1,6 @@
+import type { JsonObject } from "../../core/json.ts"
 import type { Call, Problem } from "../call.ts"
+import { isObject, list, object } from "../json.ts"
 
 /** A message alone is a plain 400. Anything falsy lets the request pass, so a rule can be `condition && message`. */
 export type Verdict = Problem | string | false | undefined
@@ -29,3 +31,8 @@ export const words = (text: string): ReadonlySet<string> => new Set(text.trim().
 
 export const unknownField = (fields: object, known: ReadonlySet<string>): string | undefined =>
   Object.keys(fields).find((field) => !known.has(field))
+
+export const rootCombinator = (schema: object): boolean => ["anyOf", "oneOf", "allOf"].some((key) => key in schema)
+
+export const subschemas = ({ properties, $defs, anyOf, items }: JsonObject): ReadonlyArray<JsonObject> =>
+  [...Object.values(object(properties)), ...Object.values(object($defs)), ...list(anyOf), items].filter(isObject)

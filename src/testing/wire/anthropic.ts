@@ -1,6 +1,6 @@
 import type { Kind } from "../../core/failure.ts"
 import type { Call, Problem } from "../call.ts"
-import { bindingOf } from "../claude.ts"
+import { sealsOf } from "../claude.ts"
 import { parseObject } from "../json.ts"
 import { type Event, inHalves, newId, sse, type Turn, typed, type Wire } from "./wire.ts"
 
@@ -51,17 +51,18 @@ interface Block {
   readonly deltas: (delta: (role: Event["role"], fields: object) => Event) => ReadonlyArray<Event>
 }
 
-const thinkingBlock = (chunks: ReadonlyArray<string>, { signer, model, body }: Call): Block => {
-  const thinking = chunks.join("")
-  const signature = signer.sign(thinking, bindingOf(model, body))
-  return {
-    whole: { type: "thinking", thinking, signature },
-    start: { type: "thinking", thinking: "", signature: "" },
-    deltas: (delta) => [
-      ...chunks.map((chunk) => delta("output", { type: "thinking_delta", thinking: chunk })),
-      delta("closing", { type: "signature_delta", signature })
-    ]
-  }
+const thinkingBlock = (chunks: ReadonlyArray<string>, signature: string): Block => ({
+  whole: { type: "thinking", thinking: chunks.join(""), signature },
+  start: { type: "thinking", thinking: "", signature: "" },
+  deltas: (delta) => [
+    ...chunks.map((thinking) => delta("output", { type: "thinking_delta", thinking })),
+    delta("closing", { type: "signature_delta", signature })
+  ]
+})
+
+const redactedBlock = (data: string): Block => {
+  const whole = { type: "redacted_thinking", data }
+  return { whole, start: whole, deltas: () => [] }
 }
 
 const textBlock = (chunks: ReadonlyArray<string>): Block => ({
@@ -76,11 +77,15 @@ const toolBlock = ({ id = newId("toolu_"), name, json }: Turn["toolCalls"][numbe
   deltas: (delta) => inHalves(json, (role, piece) => delta(role, { type: "input_json_delta", partial_json: piece }))
 })
 
-const blocks = (turn: Turn, call: Call): ReadonlyArray<Block> => [
-  ...(turn.reasoning.length > 0 ? [thinkingBlock(turn.reasoning, call)] : []),
-  ...(turn.text.length > 0 ? [textBlock(turn.text)] : []),
-  ...turn.toolCalls.map(toolBlock)
-]
+const blocks = (turn: Turn, call: Call): ReadonlyArray<Block> => {
+  const { signature, redacted } = sealsOf(turn, call)
+  return [
+    ...(signature ? [thinkingBlock(turn.reasoning, signature)] : []),
+    ...(redacted ? [redactedBlock(redacted)] : []),
+    ...(turn.text.length > 0 ? [textBlock(turn.text)] : []),
+    ...turn.toolCalls.map(toolBlock)
+  ]
+}
 
 const error = ({ type = "invalid_request_error", message }: Problem): object => ({
   error: { type, message },

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import type { Kind } from "../../core/failure.ts"
 import { optionalPackage } from "../../core/optional-package.ts"
 import type { Call, Problem } from "../call.ts"
+import { fromConverse, sealsOf } from "../claude.ts"
 import { parseObject } from "../json.ts"
 import { type Event, type Framing, inHalves, newId, type Turn, type Wire } from "./wire.ts"
 
@@ -49,14 +50,15 @@ const metadata = ({ usage }: Turn): object => ({
   metrics: { latencyMs: 1 }
 })
 
-const signatureOf = (turn: Turn, { model, signer }: Call): string | undefined =>
-  model.includes("claude") ? signer.sign(turn.reasoning.join("")) : undefined
+const seals = (turn: Turn, call: Call): ReturnType<typeof sealsOf> =>
+  call.model.includes("claude") ? sealsOf(turn, fromConverse(call)) : {}
 
 const reply = (turn: Turn, call: Call): object => {
+  const { signature, redacted } = seals(turn, call)
+  const reasoningText = { text: turn.reasoning.join(""), signature }
   const content = [
-    ...(turn.reasoning.length > 0
-      ? [{ reasoningContent: { reasoningText: { text: turn.reasoning.join(""), signature: signatureOf(turn, call) } } }]
-      : []),
+    ...(turn.reasoning.length > 0 ? [{ reasoningContent: { reasoningText } }] : []),
+    ...(redacted ? [{ reasoningContent: { redactedContent: redacted } }] : []),
     ...(turn.text.length > 0 ? [{ text: turn.text.join("") }] : []),
     ...turn.toolCalls.map(({ id = newId("tooluse_"), name, json }) => ({
       toolUse: { toolUseId: id, name, input: parseObject(json) ?? {} }
@@ -71,17 +73,14 @@ const reply = (turn: Turn, call: Call): object => {
 
 const delta = (role: Event["role"], delta: object): Event => ({ role, name: "contentBlockDelta", data: { delta } })
 
-const reasoningEvents = (turn: Turn, call: Call): ReadonlyArray<Event> => {
-  const signature = turn.reasoning.length > 0 && signatureOf(turn, call)
-  return [
-    ...turn.reasoning.map((text) => delta("output", { reasoningContent: { text } })),
-    ...(signature ? [delta("closing", { reasoningContent: { signature } })] : [])
-  ]
-}
-
 const events = (turn: Turn, call: Call): ReadonlyArray<Event> => {
+  const { signature, redacted } = seals(turn, call)
   const blocks: ReadonlyArray<ReadonlyArray<Event>> = [
-    reasoningEvents(turn, call),
+    [
+      ...turn.reasoning.map((text) => delta("output", { reasoningContent: { text } })),
+      ...(signature ? [delta("closing", { reasoningContent: { signature } })] : [])
+    ],
+    redacted ? [delta("output", { reasoningContent: { redactedContent: redacted } })] : [],
     turn.text.map((text) => delta("output", { text })),
     ...turn.toolCalls.map(({ id = newId("tooluse_"), name, json }): ReadonlyArray<Event> => [
       { role: "opening", name: "contentBlockStart", data: { start: { toolUse: { toolUseId: id, name } } } },

@@ -1,6 +1,7 @@
 import type { Kind } from "../../core/failure.ts"
 import type { Call, Problem } from "../call.ts"
 import { list } from "../json.ts"
+import type { Signer } from "../signer.ts"
 import { openAiError, openAiFaults } from "./openai-errors.ts"
 import { epochSeconds, type Event, inHalves, newId, sse, type Turn, typed, type Wire } from "./wire.ts"
 
@@ -71,8 +72,11 @@ const itemsOf = (turn: Turn, call: Call): ReadonlyArray<Item> => [
   ...turn.toolCalls.map((toolCall) => callItem(itemId("fc", turn), toolCall))
 ]
 
+/** How the ids of one fake's responses start. */
+export const responseIdPrefix = (signer: Signer): string => `resp_${signer.sign("").replace(/\W/g, "").slice(0, 12)}`
+
 const started = ({ model, signer }: Call) => ({
-  id: `resp_${signer.sign(newId(""))}`,
+  id: newId(responseIdPrefix(signer)),
   object: "response",
   created_at: epochSeconds(),
   model,

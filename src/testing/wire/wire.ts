@@ -17,6 +17,7 @@ export interface Wire {
 /** An answer or a refusal with its defaults filled in. */
 export interface Turn {
   readonly reasoning: ReadonlyArray<string>
+  readonly redactedReasoning: boolean
   readonly text: ReadonlyArray<string>
   readonly toolCalls: ReadonlyArray<{ readonly id: string | undefined; readonly name: string; readonly json: string }>
   readonly usage: { readonly [Count in keyof Usage]-?: number }
