@@ -1,26 +1,22 @@
 import type { Effort } from "../../src/core/effort.ts"
 import type { JsonObject } from "../../src/core/json.ts"
+import { eachBudget, eachLevel, type Levels } from "../../src/providers/levels.ts"
 import type { Rule } from "../../src/providers/profile.ts"
 import type { Traits } from "../../src/providers/traits.ts"
 
-type Efforts = NonNullable<Traits["efforts"]>
-
-export const eachLevel = (levels: ReadonlyArray<Effort>, body: (level: Effort) => JsonObject): Efforts =>
-  Object.fromEntries(levels.map((level) => [level, body(level)]))
-
 /** The Chat Completions spelling. */
-export const chatEfforts = (...levels: ReadonlyArray<Effort>): Efforts =>
+export const chatEfforts = (...levels: ReadonlyArray<Effort>): Levels =>
   eachLevel(levels, (level) => ({ reasoning_effort: level }))
 
 /** The Responses spelling, which routers also take on Chat Completions. */
-export const nestedEfforts = (...levels: ReadonlyArray<Effort>): Efforts =>
+export const nestedEfforts = (...levels: ReadonlyArray<Effort>): Levels =>
   eachLevel(levels, (effort) => ({ reasoning: { effort } }))
 
 const thinkingOn = { thinking: { type: "enabled" } }
 export const thinkingOff = { thinking: { type: "disabled" } }
 
 /** For models whose reasoning is on or off, with no levels. */
-export const thinkingSwitch: Efforts = { none: thinkingOff, medium: thinkingOn }
+export const thinkingSwitch: Levels = { none: thinkingOff, medium: thinkingOn }
 
 /** A router takes every level for every model and maps it itself. */
 export const routerQuirks: Traits = {
@@ -40,21 +36,14 @@ export const openModels: ReadonlyArray<Rule> = [
   { model: "(^|/)(mi[sx]|magis|minis|codes|devs|pix)tral", on: "chat_completions", quirks: mistralHistory }
 ]
 
-export const gptOss: Rule = {
-  model: "gpt-oss",
-  on: "chat_completions",
-  quirks: { efforts: chatEfforts("low", "medium", "high") }
-}
-
 /** A server that may hold any model. OpenAI's own models keep the levels of their family. */
 export const selfHosted: ReadonlyArray<Rule> = [
   {
-    model: "^(?!(openai/)?(gpt-\\d|chatgpt-|o\\d))",
+    model: "^(?!(openai/)?(gpt-|chatgpt-|o\\d))",
     on: "chat_completions",
     quirks: { efforts: chatEfforts("none", "low", "medium", "high") }
   },
-  ...openModels,
-  gptOss
+  ...openModels
 ]
 
 /** These refuse an assistant message that lacks `reasoning_content`, also behind a relay that passes bodies on. */
@@ -64,13 +53,13 @@ export const paddedModels: Rule = {
   quirks: { reasoning_replay: "padded" }
 }
 
-export const deepseekEfforts: Efforts = {
+export const deepseekEfforts: Levels = {
   none: thinkingOff,
   ...eachLevel(["low", "medium", "high", "max"], (level) => ({ ...thinkingOn, reasoning_effort: level })),
   xhigh: { ...thinkingOn, reasoning_effort: "max" }
 }
 
-export const glm52Efforts: Efforts = {
+export const glm52Efforts: Levels = {
   none: thinkingOff,
   ...eachLevel(["high", "max"], (level) => ({ ...thinkingOn, reasoning_effort: level })),
   xhigh: { ...thinkingOn, reasoning_effort: "max" }
@@ -78,16 +67,11 @@ export const glm52Efforts: Efforts = {
 
 const geminiThinking = (config: JsonObject): JsonObject => ({ extra_body: { google: { thinking_config: config } } })
 
-const geminiLevels = (...levels: ReadonlyArray<Effort>): Efforts =>
+const geminiLevels = (...levels: ReadonlyArray<Effort>): Levels =>
   eachLevel(levels, (level) => geminiThinking({ include_thoughts: false, thinking_level: level }))
 
-const geminiBudgets = (budgets: Partial<Record<Effort, number>>): Efforts =>
-  Object.fromEntries(
-    Object.entries(budgets).map(([level, budget]) => [
-      level,
-      geminiThinking({ include_thoughts: false, thinking_budget: budget })
-    ])
-  )
+const geminiBudgets = (budgets: Partial<Record<Effort, number>>): Levels =>
+  eachBudget(budgets, (thinking_budget) => geminiThinking({ include_thoughts: false, thinking_budget }))
 
 const onChat = (model: string, quirks: Traits): Rule => ({ model, on: "chat_completions", quirks })
 
@@ -97,7 +81,7 @@ export const geminiOnChat: ReadonlyArray<Rule> = [
   onChat("gemini-2\\.5-flash", {
     efforts: geminiBudgets({ none: 0, minimal: 512, low: 2048, medium: 8192, high: 24576 })
   }),
-  onChat("gemini-[3-9]", { signed_calls: true, efforts: geminiLevels("low", "medium", "high") }),
+  onChat("gemini-[3-9]", { efforts: geminiLevels("low", "medium", "high") }),
   onChat("gemini-3-pro", { efforts: geminiLevels("low", "high") }),
   onChat("gemini-3(\\.[0-6])?-flash", { efforts: geminiLevels("minimal", "low", "medium", "high") })
 ]

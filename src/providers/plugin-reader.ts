@@ -15,11 +15,12 @@ const readYaml = async (file: string): Promise<unknown> => {
   if ((await stat(file)).size > MAX_YAML_BYTES) throw new Error("it is larger than 1 MB")
   const { LineCounter, parseDocument } = await import("yaml")
   const lineCounter = new LineCounter()
-  // A pretty error would quote the line, which may hold a secret.
   const document = parseDocument(await readFile(file, "utf8"), { lineCounter, prettyErrors: false, merge: true })
   const [error] = document.errors
-  if (error !== undefined) throw new Error(`line ${lineCounter.linePos(error.pos[0]).line}: ${error.message}`)
-  return document.toJS()
+  if (error === undefined) return document.toJS()
+  // The parser's own message may quote the file, and with it a secret.
+  const flaw = error.code.toLowerCase().replaceAll("_", " ")
+  throw new Error(`line ${lineCounter.linePos(error.pos[0]).line} is not valid YAML (${flaw})`)
 }
 
 const readModule = async (file: string): Promise<unknown> => {

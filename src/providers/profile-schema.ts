@@ -67,6 +67,8 @@ const TraitsSchema = Schema.Struct({
   reasoning_replay: optional(Schema.Literals(["own", "padded"])),
   array_content: Flag,
   nine_character_ids: Flag,
+  plain_ids: Flag,
+  system_turns: Flag,
   assistant_after_tool: Flag,
   signed_calls: Flag,
   rich_tool_results: Flag

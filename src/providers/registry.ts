@@ -9,7 +9,7 @@ export interface Registry {
   readonly find: (nameOrAlias: string) => Profile | undefined
   /** The name of the profile that was probably meant. */
   readonly suggest: (misspelt: string) => string | undefined
-  /** The hosted profiles whose own host this is. */
+  /** The hosted profiles whose stock host this is. Azure has none: a customer's resource may stand in for any vendor. */
   readonly vendorsOf: (url: URL) => ReadonlyArray<Profile>
 }
 
@@ -29,7 +29,11 @@ export const makeRegistry = (extra: ReadonlyArray<Profile>): Registry => {
     all,
     find,
     suggest: (misspelt) => find(nearest(fold(misspelt), [...byName.keys(), ...aliases.keys()]) ?? "")?.name,
-    vendorsOf: (url) => (isPrivate(url) ? [] : all.filter((profile) => !profile.local && ownsHost(profile, url)))
+    vendorsOf: (url) => {
+      if (isPrivate(url)) return []
+      const secure = new URL(url.href.replace(/^http:/, "https:"))
+      return all.filter((profile) => !profile.local && profile.base_url !== undefined && ownsHost(profile, secure))
+    }
   }
 }
 

@@ -4,8 +4,8 @@ import { spawn } from "node:child_process"
 import { appendFileSync, readdirSync } from "node:fs"
 import { Readable, Writable } from "node:stream"
 
-const script = JSON.parse(process.argv[2])
-const log = (entry) => appendFileSync(script.log, `${JSON.stringify(entry)}\n`)
+const script = process.argv[2] ? JSON.parse(process.argv[2]) : { say: ["Hello"] }
+const log = (entry) => script.log && appendFileSync(script.log, `${JSON.stringify(entry)}\n`)
 const { agent, client } = acp.methods
 const select = (category, values) => ({
   id: category,

@@ -87,6 +87,7 @@ describe("a vendor's hosts", () => {
   it.each([
     ["https://OpenRouter.AI/api/v1", "openrouter"],
     ["https://openrouter.ai.:443/api/v1", "openrouter"],
+    ["http://openrouter.ai", "openrouter"],
     ["https://eu.api.openai.com/v1", "openai"],
     ["https://open.bigmodel.cn/api/paas/v4", "zai"],
     ["https://api.kimi.com/coding", "kimi-coding"],
@@ -102,18 +103,25 @@ describe("a vendor's hosts", () => {
     "https://notopenrouter.ai",
     "https://openrouterxai",
     "https://openrouter.ai:8443",
-    "http://openrouter.ai",
     "https://bedrock-runtime.s3.amazonaws.com",
     "https://bedrock-runtime.s3-us-west-2.amazonaws.com",
     "https://bedrock-runtime.s3-website-us-east-1.amazonaws.com",
     "https://bedrock-runtime.x.s3.us-east-1.amazonaws.com",
     "https://bedrock-runtime.execute-api.us-east-1.amazonaws.com",
     "https://us-east1-aiplatform.storage.googleapis.com",
-    "https://openai.eastus.cloudapp.azure.com",
+    "https://mine.services.ai.azure.com/anthropic",
     "https://dashscope.oss-cn-beijing.aliyuncs.com",
     "http://127.0.0.1:11434/v1",
     "file:///"
   ])("exclude %s", (url) => expect(vendors(url)).toEqual([]))
+
+  it.each([
+    ["openrouter", "http://openrouter.ai", false],
+    ["azure-foundry", "https://mine.openai.azure.com/openai/v1", true],
+    ["azure-foundry", "https://openai.eastus.cloudapp.azure.com", false]
+  ])("may take the key of %s at %s: %s", (name, url, owned) =>
+    expect(ownsHost(registry.find(name) ?? expect.fail(name), new URL(url))).toBe(owned)
+  )
 
   it("tell two ports of one machine apart", () => {
     const profile = { name: "mine", base_url: "http://127.0.0.1:4000/v1" }

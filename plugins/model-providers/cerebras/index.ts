@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { chatEfforts, gptOss } from "../shared.ts"
+import { chatEfforts } from "../shared.ts"
 
 const profile: Profile = {
   name: "cerebras",
@@ -11,7 +11,7 @@ const profile: Profile = {
   fallback_models: ["gpt-oss-120b", "qwen-3.8-27b"],
   key_url: "https://cloud.cerebras.ai",
   quirks: { max_tokens_field: "max_completion_tokens" },
-  rules: [gptOss, { model: "^qwen-3\\.", quirks: { efforts: chatEfforts("none", "low", "medium", "high") } }]
+  rules: [{ model: "^qwen-3\\.", quirks: { efforts: chatEfforts("none", "low", "medium", "high") } }]
 }
 
 export default profile

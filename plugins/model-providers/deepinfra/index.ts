@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { gptOss, openModels } from "../shared.ts"
+import { openModels } from "../shared.ts"
 
 const profile: Profile = {
   name: "deepinfra",
@@ -10,7 +10,7 @@ const profile: Profile = {
   env_vars: ["DEEPINFRA_API_KEY"],
   default_model: "deepseek-ai/DeepSeek-V4-Flash",
   aux_model: "deepseek-ai/DeepSeek-V4-Flash",
-  rules: [...openModels, gptOss]
+  rules: openModels
 }
 
 export default profile

@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { gptOss, openModels } from "../shared.ts"
+import { openModels } from "../shared.ts"
 
 const profile: Profile = {
   name: "fireworks",
@@ -10,7 +10,7 @@ const profile: Profile = {
   default_model: "accounts/fireworks/models/kimi-k2p6",
   fallback_models: ["accounts/fireworks/models/kimi-k2p6", "accounts/fireworks/models/glm-5p2"],
   aux_model: "accounts/fireworks/models/glm-5p2",
-  rules: [...openModels, gptOss]
+  rules: openModels
 }
 
 export default profile

@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { gptOss, openModels } from "../shared.ts"
+import { openModels } from "../shared.ts"
 
 const profile: Profile = {
   name: "gmi",
@@ -11,7 +11,7 @@ const profile: Profile = {
   default_model: "zai-org/GLM-5.1-FP8",
   fallback_models: ["zai-org/GLM-5.1-FP8", "deepseek-ai/DeepSeek-V3.2", "moonshotai/Kimi-K2.5"],
   aux_model: "google/gemini-3.1-flash-lite-preview",
-  rules: [...openModels, gptOss]
+  rules: openModels
 }
 
 export default profile

@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { chatEfforts, gptOss } from "../shared.ts"
+import { chatEfforts } from "../shared.ts"
 
 const profile: Profile = {
   name: "groq",
@@ -13,8 +13,7 @@ const profile: Profile = {
   key_url: "https://console.groq.com/keys",
   quirks: { max_tokens_field: "max_completion_tokens", structured_output: "json_object" },
   rules: [
-    gptOss,
-    { model: "gpt-oss", quirks: { structured_output: "schema", vision: false } },
+    { model: "gpt-oss", quirks: { structured_output: "schema" } },
     { model: "qwen3", quirks: { efforts: { ...chatEfforts("none"), medium: { reasoning_effort: "default" } } } },
     { model: "qwen3\\.[89]", quirks: { efforts: chatEfforts("none", "low", "medium", "high") } }
   ]

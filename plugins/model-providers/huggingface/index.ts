@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { gptOss, openModels } from "../shared.ts"
+import { openModels } from "../shared.ts"
 
 const profile: Profile = {
   name: "huggingface",
@@ -12,7 +12,7 @@ const profile: Profile = {
   default_model: "moonshotai/Kimi-K2.5",
   fallback_models: ["moonshotai/Kimi-K2.5", "Qwen/Qwen3.5-397B-A17B", "deepseek-ai/DeepSeek-V3.2"],
   key_url: "https://huggingface.co/settings/tokens",
-  rules: [...openModels, gptOss]
+  rules: openModels
 }
 
 export default profile

@@ -14,7 +14,7 @@ const profile: Profile = {
   rules: [
     ...openModels,
     {
-      model: "gpt-oss|deepseek-(r1|v4)|glm-5|kimi-k2|minimax-m|qwen3",
+      model: "deepseek-(r1|v4)|glm-5|kimi-k2|minimax-m|qwen3",
       quirks: { efforts: { none: {}, ...chatEfforts("low", "medium", "high") } }
     }
   ]

@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { gptOss, openModels } from "../shared.ts"
+import { openModels } from "../shared.ts"
 
 const profile: Profile = {
   name: "novita",
@@ -11,7 +11,7 @@ const profile: Profile = {
   default_model: "moonshotai/kimi-k2.5",
   fallback_models: ["moonshotai/kimi-k2.5", "minimax/minimax-m2.7", "zai-org/glm-5"],
   aux_model: "deepseek/deepseek-v3-0324",
-  rules: [...openModels, gptOss]
+  rules: openModels
 }
 
 export default profile

@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { gptOss, openModels } from "../shared.ts"
+import { openModels } from "../shared.ts"
 
 const profile: Profile = {
   name: "nvidia",
@@ -12,7 +12,7 @@ const profile: Profile = {
   fallback_models: ["nvidia/nemotron-3-ultra-550b-a55b", "nvidia/nemotron-3-super-120b-a12b", "z-ai/glm-5.2"],
   key_url: "https://build.nvidia.com",
   quirks: { default_max_tokens: 16384 },
-  rules: [...openModels, gptOss]
+  rules: openModels
 }
 
 export default profile

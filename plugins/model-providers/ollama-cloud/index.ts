@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { chatEfforts, gptOss, openModels } from "../shared.ts"
+import { chatEfforts, openModels } from "../shared.ts"
 
 const profile: Profile = {
   name: "ollama-cloud",
@@ -13,13 +13,13 @@ const profile: Profile = {
   key_url: "https://ollama.com/settings/keys",
   rules: [
     {
+      model: "^(?!gpt-oss)",
       on: "chat_completions",
       quirks: {
         efforts: { ...chatEfforts("none", "low", "medium", "high", "max"), xhigh: { reasoning_effort: "max" } }
       }
     },
-    ...openModels,
-    gptOss
+    ...openModels
   ]
 }
 

@@ -1,5 +1,6 @@
+import { eachLevel } from "../../../src/providers/levels.ts"
 import type { Profile, Rule } from "../../../src/providers/profile.ts"
-import { attribution, eachLevel, openModels, routedClaudeCache, routerQuirks } from "../shared.ts"
+import { attribution, openModels, routedClaudeCache, routerQuirks } from "../shared.ts"
 
 /** From Claude 4.6 on, `reasoning` turns thinking on and `verbosity` sets its level. Some cannot be told to stop. */
 const adaptiveClaude: Rule = {

@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { gptOss, openModels } from "../shared.ts"
+import { openModels } from "../shared.ts"
 
 const profile: Profile = {
   name: "together",
@@ -12,7 +12,7 @@ const profile: Profile = {
   default_model: "openai/gpt-oss-120b",
   fallback_models: ["openai/gpt-oss-120b", "meta-llama/Llama-3.3-70B-Instruct-Turbo"],
   key_url: "https://api.together.ai/settings/api-keys",
-  rules: [...openModels, gptOss]
+  rules: openModels
 }
 
 export default profile

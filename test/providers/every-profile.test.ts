@@ -1,0 +1,91 @@
+import { expect, it } from "@effect/vitest"
+import * as LanguageModel from "effect/ai/LanguageModel"
+import * as Prompt from "effect/ai/Prompt"
+import * as Tool from "effect/ai/Tool"
+import * as Toolkit from "effect/ai/Toolkit"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Schema from "effect/Schema"
+import { fileURLToPath } from "node:url"
+import { builtIn } from "../../plugins/model-providers/index.ts"
+import { exampleUrl, usualApiMode } from "../../scripts/provider-table.ts"
+import { Locum, type Profile } from "../../src/index.ts"
+import { apiModeForModel } from "../../src/providers/rules.ts"
+import { type Dialect, makeFake } from "../../src/testing/index.ts"
+
+const dialects: Record<string, Dialect> = {
+  cerebras: "groq",
+  deepseek: "deepseek",
+  groq: "groq",
+  "kimi-coding": "kimi",
+  "kimi-coding-cn": "kimi",
+  mistral: "mistral",
+  openrouter: "openrouter",
+  vertex: "gemini"
+}
+
+const toolkit = Toolkit.make(
+  Tool.make("weather", { description: "Looks outside", parameters: Schema.Struct({ city: Schema.String }) })
+)
+
+/** A tool loop that another provider began. */
+const id = "functions.weather:0|".padEnd(80, "x")
+const prompt = Prompt.make([
+  { role: "system", content: "Be brief." },
+  { role: "user", content: "Paris?" },
+  { role: "assistant", content: [{ type: "tool-call", id, name: "weather", params: { city: "Paris" } }] },
+  { role: "tool", content: [{ type: "tool-result", id, name: "weather", result: "Sunny", isFailure: false }] },
+  { role: "user", content: "So?" }
+])
+
+/** The profile at a loopback address with a plain key, under a name that no login or cloud chain answers to. */
+const movedTo = (origin: string, profile: Profile): Profile => ({
+  ...profile,
+  name: "moved",
+  aliases: [],
+  api_mode: usualApiMode(profile),
+  base_url: origin + (exampleUrl(profile)?.pathname ?? "/v1"),
+  url_variables: undefined,
+  auth: undefined,
+  env_vars: ["MOVED_KEY"]
+})
+
+const modelsOf = (profile: Profile): ReadonlySet<string> => {
+  const { default_model = "some-model", aux_model = default_model, fallback_models = [] } = profile
+  return new Set([default_model, aux_model, ...fallback_models])
+}
+
+for (const profile of builtIn.filter(({ api_mode }) => api_mode !== "acp")) {
+  it.live(`${profile.name} takes over a tool loop with each of its models`, () =>
+    Effect.gen(function* () {
+      const fake = yield* makeFake("Sunny", { dialect: dialects[profile.name] })
+      for (const model of modelsOf(profile)) {
+        for (const effort of [undefined, "none", "high", "ultra"] as const) {
+          const config = { model: { provider: "moved", model }, agent: { reasoning_effort: effort } }
+          const locum = Locum.layer({ config, env: { MOVED_KEY: fake.key } })
+          const reply = yield* LanguageModel.generateText({ prompt, toolkit, disableToolCallResolution: true }).pipe(
+            Effect.provide(Layer.provide(locum, Locum.provider(movedTo(fake.url, profile))))
+          )
+          expect(reply.text).toBe("Sunny")
+          expect(fake.requests.at(-1)).toMatchObject({
+            key: fake.key,
+            protocol: apiModeForModel(profile, model) ?? usualApiMode(profile),
+            headers: { "user-agent": expect.stringMatching(/^locum\//) }
+          })
+        }
+      }
+      expect(fake.requests.flatMap(({ rejection }) => rejection ?? [])).toEqual([])
+    })
+  )
+}
+
+it.live("copilot-acp answers through the agent that its variables name", () =>
+  Effect.gen(function* () {
+    const agent = fileURLToPath(new URL("../protocols/acp-agent.mjs", import.meta.url))
+    const env = { LOCUM_COPILOT_ACP_COMMAND: process.execPath, LOCUM_COPILOT_ACP_ARGS: agent }
+    const reply = yield* LanguageModel.generateText({ prompt }).pipe(
+      Effect.provide(Locum.layer({ config: { model: { provider: "copilot-acp" } }, env }))
+    )
+    expect(reply.text).toBe("Hello")
+  })
+)
