@@ -29,6 +29,8 @@ export interface FakeRequest {
 
 /** A model call, as rules and wires see it. */
 export interface Call {
+  /** Its place among the requests of its fake. */
+  readonly serial: number
   readonly path: string
   readonly headers: IncomingHttpHeaders
   readonly model: string

@@ -99,6 +99,7 @@ export const startFake = async (script: Script = "Hello", options: FakeOptions =
     }
     const { wire, rules } = services[protocol]
     const call: Call = {
+      serial: count,
       path,
       headers,
       model,

@@ -126,8 +126,9 @@ const failInReply = async (exchange: Exchange, step: Extract<Step, { type: "fail
   if (!exchange.call.stream) return sendProblem(exchange, problem, 200)
   // The headers have gone, so the wait can only be stated in words.
   const wait = step.retryAfter === undefined ? "" : ` Please try again in ${step.retryAfter}s.`
-  const error = exchange.wire.errorEvent({ ...problem, message: problem.message + wait }, exchange.call)
-  await stream(exchange, [...breakOff(exchange, step).sent, error], step.paceMs)
+  const { sent } = breakOff(exchange, step)
+  const error = exchange.wire.errorEvent({ ...problem, message: problem.message + wait }, exchange.call, sent.length)
+  await stream(exchange, [...sent, error], step.paceMs)
   exchange.response.end()
 }
 

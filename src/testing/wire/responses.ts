@@ -75,8 +75,8 @@ const itemsOf = (turn: Turn, call: Call): ReadonlyArray<Item> => [
 /** How the ids of one fake's responses start. */
 export const responseIdPrefix = (signer: Signer): string => `resp_${signer.sign("").replace(/\W/g, "").slice(0, 12)}`
 
-const started = ({ model, signer }: Call) => ({
-  id: newId(responseIdPrefix(signer)),
+const started = ({ serial, model, signer }: Call) => ({
+  id: responseIdPrefix(signer) + serial,
   object: "response",
   created_at: epochSeconds(),
   model,
@@ -133,8 +133,9 @@ export const responses: Wire = {
     if (problem.code === undefined && problem.type === undefined) return { body: { detail: problem.message } }
     return { body: { error: { ...openAiError(problem), resets_in_seconds: problem.retryAfter } } }
   },
-  errorEvent: ({ code, type, message }, call) =>
+  errorEvent: ({ code, type, message }, call, sent) =>
     typed("error", "response.failed", {
+      sequence_number: sent,
       response: { ...started(call), status: "failed", error: { code: code ?? type, message } }
     }),
   keepAlive: 'event: keepalive\ndata: {"type":"keepalive"}\n\n',

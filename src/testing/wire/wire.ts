@@ -9,7 +9,8 @@ export interface Wire {
   readonly events: (turn: Turn, call: Call) => ReadonlyArray<Event>
   readonly faults: (call: Call) => Readonly<Record<Kind, Problem>>
   readonly error: (problem: Problem, call: Call) => { readonly body: object; readonly headers?: Record<string, string> }
-  readonly errorEvent: (problem: Problem, call: Call) => Event
+  /** `sent` counts the events before it. */
+  readonly errorEvent: (problem: Problem, call: Call, sent: number) => Event
   readonly keepAlive: string
   readonly framing: () => Framing | Promise<Framing>
 }
