@@ -1,0 +1,28 @@
+import * as Effect from "effect/Effect"
+import { serve as listen } from "../../gateway/serve.ts"
+import { exitWith, type Expected } from "../failure.ts"
+import type * as flags from "../flags.ts"
+import { routesTable } from "../routes.ts"
+import { chainOf, warningLine, withRuntime } from "../runtime.ts"
+import { notify, report } from "../terminal/screen.ts"
+
+export const serve = ({ home, json, port, host }: flags.Input<typeof flags.serve>): Effect.Effect<void, Expected> =>
+  withRuntime(
+    Effect.gen(function* () {
+      const { url, token } = yield* listen({ port, host })
+      // From here on, a signal is the usual way to end.
+      yield* exitWith(0)
+      yield* report(json, { url, token }, [url])
+      yield* notify(
+        `OpenAI clients take ${url}/v1 as their base URL, and Anthropic clients ${url}.`,
+        `Their API key is the token in ${token.type === "file" ? token.path : token.name}.`,
+        ...(yield* Effect.match(chainOf({ role: "main" }), {
+          onSuccess: ({ routes }) => routesTable(routes),
+          // The config can be mended while the gateway runs.
+          onFailure: ({ message }) => [warningLine(message)]
+        }))
+      )
+      return yield* Effect.never
+    }).pipe(Effect.scoped),
+    { home }
+  )

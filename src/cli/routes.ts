@@ -1,0 +1,63 @@
+import { durationLabel, routeLabel } from "../core/wording.ts"
+import type { Credential } from "../credentials/credential.ts"
+import type { Route } from "../resolve/route.ts"
+import { bad, dim, type Line, table } from "./terminal/text.ts"
+
+/** A base URL without its user name, password and query values, any of which may be a secret. */
+export const publicUrl = (baseUrl: string): string =>
+  baseUrl
+    .replace(/\/\/[^/?#]*@/, "//")
+    .replace(/[?#].*/s, (query) =>
+      query.replace(/([?&#])(?:([^=&#]*)=)?[^&#]*/g, (_, mark, name) => `${mark}${name ? `${name}=` : ""}***`)
+    )
+
+/** The first digits of a key's SHA-256, by which it can be told from another without being shown. */
+export const keyFingerprint = (credential: Credential | undefined): string | null =>
+  credential?.type === "key" || (credential?.type === "login" && credential.exchange) ? credential.id.slice(0, 8) : null
+
+export const isoTime = (millis: number | undefined): string | null =>
+  millis === undefined ? null : new Date(millis).toJSON()
+
+export const expiryLabel = (expiresAt: number | undefined, now: number): string =>
+  expiresAt === undefined ? "" : expiresAt > now ? `expires in ${durationLabel((expiresAt - now) / 1000)}` : "expired"
+
+export const credentialJson = (credential: Credential): object => ({
+  type: credential.type,
+  source: credential.source,
+  key_fingerprint: keyFingerprint(credential),
+  expires_at: isoTime(credential.type === "login" ? credential.expiresAt : undefined)
+})
+
+export const routeJson = (route: Route): object => ({
+  provider: route.provider,
+  model: route.model,
+  api_mode: route.apiMode,
+  base_url: publicUrl(route.baseUrl),
+  source: route.credentials[0]?.source ?? "none",
+  usable: route.unusable === undefined,
+  key_fingerprint: keyFingerprint(route.credentials[0]),
+  problem: route.unusable ?? null,
+  place: route.place,
+  credentials: route.credentials.map(credentialJson),
+  why: {
+    provider: route.why.provider,
+    model: route.why.model,
+    api_mode: route.why.apiMode,
+    base_url: route.why.baseUrl
+  }
+})
+
+const poolLabel = ({ credentials: [first, ...more] }: Route): string =>
+  `${first?.source ?? ""}${more.length > 0 ? ` and ${more.length} more` : ""}`
+
+/** A chain, one line a route. A fallback has the number that `fallback remove` takes. */
+export const routesTable = (routes: ReadonlyArray<Route>): ReadonlyArray<Line> =>
+  table(
+    routes.map((route) => [
+      dim(route.position === undefined ? route.place : `${route.position + 1}`),
+      routeLabel(route),
+      dim(route.endpoint),
+      route.unusable === undefined ? dim(poolLabel(route)) : bad(`unusable: ${route.unusable}`)
+    ]),
+    "  "
+  )

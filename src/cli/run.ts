@@ -1,0 +1,71 @@
+import * as NodeTerminal from "@effect/platform-node/NodeTerminal"
+import * as Cause from "effect/Cause"
+import * as CliConfig from "effect/cli/CliConfig"
+import * as CliOutput from "effect/cli/CliOutput"
+import * as Command from "effect/cli/Command"
+import * as GlobalFlag from "effect/cli/GlobalFlag"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as FileSystem from "effect/FileSystem"
+import * as Layer from "effect/Layer"
+import * as Path from "effect/Path"
+import { ChildProcessSpawner } from "effect/process/ChildProcessSpawner"
+import * as References from "effect/References"
+import * as Runtime from "effect/Runtime"
+import * as Stdio from "effect/Stdio"
+import { version } from "../core/version.ts"
+import { reportFailure, UsageError } from "./failure.ts"
+import { locum } from "./grammar.ts"
+import { flush, print } from "./terminal/screen.ts"
+
+const INTERRUPTED = 130
+
+const args = process.argv.slice(2)
+
+/** A mistake gets its own line and a pointer, where the default would bury it under the whole help. */
+const presenter: CliOutput.Presenter = {
+  present: (event) => {
+    if (event._tag === "Version") return print(event.version)
+    if (event._tag === "Help") return CliOutput.defaultPresenter.present(event)
+    const message = [
+      ...event.errors.map((error) => error.message.replace(/\s+/g, " ")),
+      `See \`${event.commandPath.join(" ")} --help\`.`
+    ].join("\n")
+    return reportFailure(new UsageError({ message }), args.includes("--json"))
+  }
+}
+
+/** The parser asks for files and processes for the sake of flag types that we do not use. Node's are slow to load. */
+const parser = Layer.mergeAll(
+  FileSystem.layerNoop({}),
+  Path.layer,
+  Stdio.layerTest({}),
+  NodeTerminal.layer,
+  Layer.mock(ChildProcessSpawner, {}),
+  CliOutput.layerPresenter(presenter),
+  CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] })
+)
+
+const runMain = Runtime.makeRunMain(({ fiber }) => {
+  const stop = () => fiber.interruptUnsafe(fiber.id)
+  // `once`, so that a second signal ends the process even if cleaning up hangs.
+  process.once("SIGINT", stop).once("SIGTERM", stop)
+  process.stderr.on("error", () => {})
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    // A reader that leaves early, as `head` does, is no failure.
+    if (error.code !== "EPIPE") process.stderr.write(`Could not write the output: ${error.message}\n`)
+    process.exitCode ??= error.code === "EPIPE" ? 0 : 1
+    stop()
+  })
+  fiber.addObserver((exit) => {
+    if (Exit.isFailure(exit)) process.exitCode ??= Cause.hasInterruptsOnly(exit.cause) ? INTERRUPTED : 1
+    void flush().then(() => process.exit())
+  })
+})
+
+Command.runWith(locum, { version })(args).pipe(
+  Effect.catchTag("ShowHelp", () => Effect.void),
+  Effect.provide(parser),
+  Effect.provideService(References.LogToStderr, true),
+  runMain
+)
