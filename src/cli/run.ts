@@ -63,9 +63,10 @@ const runMain = Runtime.makeRunMain(({ fiber }) => {
   })
 })
 
-Command.runWith(locum, { version })(args).pipe(
-  Effect.catchTag("ShowHelp", () => Effect.void),
-  Effect.provide(parser),
-  Effect.provideService(References.LogToStderr, true),
-  runMain
-)
+export const run = (): void =>
+  Command.runWith(locum, { version })(args).pipe(
+    Effect.catchTag("ShowHelp", () => Effect.void),
+    Effect.provide(parser),
+    Effect.provideService(References.LogToStderr, true),
+    runMain
+  )
