@@ -12,11 +12,15 @@ export const chatEfforts = (...levels: ReadonlyArray<Effort>): Levels =>
 export const nestedEfforts = (...levels: ReadonlyArray<Effort>): Levels =>
   eachLevel(levels, (effort) => ({ reasoning: { effort } }))
 
-const thinkingOn = { thinking: { type: "enabled" } }
+export const thinkingOn = { thinking: { type: "enabled" } }
 export const thinkingOff = { thinking: { type: "disabled" } }
 
-/** For models whose reasoning is on or off, with no levels. */
-export const thinkingSwitch: Levels = { none: thinkingOff, medium: thinkingOn }
+/** A `thinking` switch with a level beside it. `max` is these models' name for `xhigh`. */
+export const thinkingEfforts = (...levels: ReadonlyArray<Effort>): Levels => ({
+  none: thinkingOff,
+  ...eachLevel(levels, (level) => ({ ...thinkingOn, reasoning_effort: level })),
+  xhigh: { ...thinkingOn, reasoning_effort: "max" }
+})
 
 /** A router takes every level for every model and maps it itself. */
 export const routerQuirks: Traits = {
@@ -51,18 +55,6 @@ export const paddedModels: Rule = {
   model: "(^|/)(deepseek|kimi|mimo)-",
   on: "chat_completions",
   quirks: { reasoning_replay: "padded" }
-}
-
-export const deepseekEfforts: Levels = {
-  none: thinkingOff,
-  ...eachLevel(["low", "medium", "high", "max"], (level) => ({ ...thinkingOn, reasoning_effort: level })),
-  xhigh: { ...thinkingOn, reasoning_effort: "max" }
-}
-
-export const glm52Efforts: Levels = {
-  none: thinkingOff,
-  ...eachLevel(["high", "max"], (level) => ({ ...thinkingOn, reasoning_effort: level })),
-  xhigh: { ...thinkingOn, reasoning_effort: "max" }
 }
 
 const geminiThinking = (config: JsonObject): JsonObject => ({ extra_body: { google: { thinking_config: config } } })

@@ -6,22 +6,34 @@ import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
+import { once } from "node:events"
+import { createServer } from "node:http"
+import type { AddressInfo } from "node:net"
+import { json } from "node:stream/consumers"
 import { fileURLToPath } from "node:url"
+import geminiCli from "../../plugins/model-providers/google-gemini-cli/index.ts"
 import { builtIn } from "../../plugins/model-providers/index.ts"
 import { exampleUrl, usualApiMode } from "../../scripts/provider-table.ts"
 import { Locum, type Profile } from "../../src/index.ts"
 import { apiModeForModel } from "../../src/providers/rules.ts"
 import { type Dialect, makeFake } from "../../src/testing/index.ts"
 
+/** The nearest rules for a service that takes fields of its own. The rest are held to their protocol's strictest. */
 const dialects: Record<string, Dialect> = {
+  "ai-gateway": "openrouter",
   cerebras: "groq",
   deepseek: "deepseek",
   groq: "groq",
+  kilocode: "openrouter",
   "kimi-coding": "kimi",
   "kimi-coding-cn": "kimi",
   mistral: "mistral",
+  nous: "openrouter",
+  "opencode-go": "openrouter",
   openrouter: "openrouter",
-  vertex: "gemini"
+  "qwen-oauth": "openrouter",
+  vertex: "gemini",
+  zai: "openrouter"
 }
 
 const toolkit = Toolkit.make(
@@ -55,7 +67,7 @@ const modelsOf = (profile: Profile): ReadonlySet<string> => {
   return new Set([default_model, aux_model, ...fallback_models])
 }
 
-for (const profile of builtIn.filter(({ api_mode }) => api_mode !== "acp")) {
+for (const profile of builtIn.filter((other) => other.api_mode !== "acp" && other !== geminiCli)) {
   it.live(`${profile.name} takes over a tool loop with each of its models`, () =>
     Effect.gen(function* () {
       const fake = yield* makeFake("Sunny", { dialect: dialects[profile.name] })
@@ -78,6 +90,29 @@ for (const profile of builtIn.filter(({ api_mode }) => api_mode !== "acp")) {
     })
   )
 }
+
+it("google-gemini-cli wraps its request and unwraps the reply", async ({ onTestFinished }) => {
+  const seen: Array<unknown> = []
+  const response = { candidates: [{ content: { parts: [{ text: "Sunny" }] }, finishReason: "STOP" }] }
+  const server = createServer(async (request, reply) => {
+    seen.push({ path: request.url, authorization: request.headers.authorization, body: await json(request) })
+    reply.setHeader("content-type", "application/json").end(JSON.stringify({ response }))
+  })
+  await once(server.listen(0, "127.0.0.1"), "listening")
+  onTestFinished(() => void server.close())
+  const profile = movedTo(`http://127.0.0.1:${(server.address() as AddressInfo).port}`, geminiCli)
+  const config = { model: { provider: "moved", extra_body: { project: "mine" } } }
+  const locum = Layer.provide(Locum.layer({ config, env: { MOVED_KEY: "token" } }), Locum.provider(profile))
+  const reply = await Effect.runPromise(Effect.provide(LanguageModel.generateText({ prompt: "Paris?" }), locum))
+  expect(reply.text).toBe("Sunny")
+  expect(seen).toMatchObject([
+    {
+      path: "/v1internal:generateContent",
+      authorization: "Bearer token",
+      body: { project: "mine", model: geminiCli.default_model, request: { contents: [{ role: "user" }] } }
+    }
+  ])
+})
 
 it.live("copilot-acp answers through the agent that its variables name", () =>
   Effect.gen(function* () {

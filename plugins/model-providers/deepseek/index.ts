@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { deepseekEfforts } from "../shared.ts"
+import { thinkingEfforts } from "../shared.ts"
 
 const profile: Profile = {
   name: "deepseek",
@@ -14,7 +14,11 @@ const profile: Profile = {
   key_url: "https://platform.deepseek.com/api_keys",
   rules: [
     { on: "chat_completions", quirks: { reasoning_replay: "padded", structured_output: "json_object" } },
-    { model: "^deepseek-(?!chat|reasoner|v3)", on: "chat_completions", quirks: { efforts: deepseekEfforts } }
+    {
+      model: "^deepseek-(?!chat|reasoner|v3)",
+      on: "chat_completions",
+      quirks: { efforts: thinkingEfforts("low", "medium", "high", "max") }
+    }
   ]
 }
 

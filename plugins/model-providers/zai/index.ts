@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { deepseekEfforts, glm52Efforts, thinkingSwitch } from "../shared.ts"
+import { thinkingEfforts, thinkingOff, thinkingOn } from "../shared.ts"
 
 const profile: Profile = {
   name: "zai",
@@ -19,9 +19,17 @@ const profile: Profile = {
       on: "chat_completions",
       quirks: { structured_output: "json_object", forced_tool_choice: false, reasoning_replay: "own" }
     },
-    { model: "^glm-(4\\.[5-9]|[5-9])", on: "chat_completions", quirks: { efforts: thinkingSwitch } },
-    { model: "^glm-5\\.2", on: "chat_completions", quirks: { efforts: glm52Efforts } },
-    { model: "^glm-5\\.[3-9]", on: "chat_completions", quirks: { efforts: deepseekEfforts } }
+    {
+      model: "^glm-(4\\.[5-9]|[5-9])",
+      on: "chat_completions",
+      quirks: { efforts: { none: thinkingOff, medium: thinkingOn } }
+    },
+    { model: "^glm-5\\.2", on: "chat_completions", quirks: { efforts: thinkingEfforts("high", "max") } },
+    {
+      model: "^glm-5\\.[3-9]",
+      on: "chat_completions",
+      quirks: { efforts: thinkingEfforts("low", "medium", "high", "max") }
+    }
   ]
 }
 
