@@ -59,7 +59,7 @@ describe("openai on Chat Completions", () => {
     "can replay its own turn to %s",
     async (dialect) => {
       const fake = await fakeFor([Step.answer(full), "Done"], { dialect })
-      const turn = (await ask(fake, false)).choices.map(({ message: { refusal: _, ...message } }) => message)
+      const turn = (await ask(fake, false)).choices.map(({ message }) => ({ ...message, refusal: undefined }))
       const results = (turn[0]?.tool_calls ?? []).map(({ id }) => ({
         role: "tool" as const,
         tool_call_id: id,
