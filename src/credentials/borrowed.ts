@@ -6,7 +6,7 @@ import { resolve } from "node:path"
 import { StorageError } from "../core/errors.ts"
 import { readText, replaceText } from "../home/files.ts"
 import type { Env } from "./credential.ts"
-import { numberAt, parseObject, textAt } from "./fields.ts"
+import { numberAt, parseObject, textAt, valueAt } from "./fields.ts"
 import type { Tokens } from "./store.ts"
 
 /** Another program whose login can be borrowed, and how it keeps that login. */
@@ -62,7 +62,7 @@ const open = Effect.fnUntraced(function* ({ name, section, fields }: Owner, file
     const message = `The ${name} login in ${file} is not a JSON object, and was left as it is.`
     return yield* new StorageError({ file, reason: "damaged", message })
   }
-  const login = section === undefined ? json : json[section]
+  const login = valueAt(json, ...(section === undefined ? [] : [section]))
   const access = textAt(login, fields.access)
   if (!Predicate.isObject(login) || access === undefined) return undefined
   const refresh = textAt(login, fields.refresh)

@@ -34,6 +34,8 @@ export interface LoginCredential extends Identity {
   readonly expiresAt?: number | undefined
   /** For Copilot: a GitHub token from the environment or the config, to exchange. */
   readonly exchange?: Redacted.Redacted<string> | undefined
+  /** Another program's login, which detection never acts on. */
+  readonly borrowed?: boolean | undefined
   /** Added to the message when the vendor refuses the login, to name the route that it supports. */
   readonly hint?: string | undefined
 }

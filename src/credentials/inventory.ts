@@ -40,6 +40,7 @@ export const itemOf: (entry: Entry) => Effect.Effect<Item> = Effect.fnUntraced(f
     source: `login ${label}`,
     provider: pool,
     expiresAt: tokens?.expiresAt,
+    borrowed: entry.type === "borrowed",
     hint: supportedRoute(pool)
   }
   return { pool, label, entry, tokens, credential }

@@ -87,11 +87,16 @@ const checkNames = (provider: string, label: string | undefined) =>
     ? Effect.void
     : Effect.fail(new ConfigError({ message: "A provider or a label must be 1 to 100 printable characters." }))
 
-/** Adds an entry. The same key or account, saved again, keeps its place in the pool. */
+const replaces = (entry: Entry, old: Entry) =>
+  entry.pool === old.pool &&
+  (idOf(entry) === idOf(old) || (entry.type === "login" && old.type === "login" && entry.label === old.label))
+
+/** Adds an entry. One that replaces another takes its place in the pool. */
 const put = (home: string, entry: Entry) =>
   updateStore(home, (entries) => {
-    const place = entries.findIndex((each) => each.pool === entry.pool && idOf(each) === idOf(entry))
-    return Effect.succeed(place === -1 ? [...entries, entry] : entries.with(place, entry))
+    const place = entries.findIndex((old) => replaces(entry, old))
+    const others = entries.filter((old) => !replaces(entry, old))
+    return Effect.succeed(others.toSpliced(place === -1 ? others.length : place, 0, entry))
   }).pipe(Effect.andThen(summariseEntry(entry)))
 
 const keyEntry = (pool: string, key: string, label: string | undefined): Entry => ({
@@ -121,7 +126,9 @@ const loginEntry = (pool: string, tokens: Tokens, given: string | undefined): En
   const subject = textAt(claims, "sub")
   const workspace = textAt(claims, "https://api.openai.com/auth", "chatgpt_account_id") ?? ""
   const id = fingerprint(subject === undefined ? nonce() : `login:${pool}:${subject}:${workspace}`)
-  return { type: "login", pool, id, label: given ?? `login-${id.slice(0, 8)}`, tokens }
+  // Where the token names no account, the shared label lets a new login replace the last.
+  const label = given ?? (subject === undefined ? "default" : `account-${id.slice(0, 8)}`)
+  return { type: "login", pool, id, label, tokens }
 }
 
 /** Only the file's path is saved: a private copy of the tokens would break the owner's at its first refresh. */
