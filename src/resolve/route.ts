@@ -35,6 +35,8 @@ export interface Route {
   readonly command?: { readonly program: string; readonly args: ReadonlyArray<string> } | undefined
   /** `main` is the main model, standing behind an auxiliary task that names its own provider. */
   readonly place: "primary" | "fallback" | "main"
+  /** Set on the main chain's fallbacks: what `removeFallback` knows this entry by. */
+  readonly position?: number | undefined
   /** The flag, line or variable that decided each. */
   readonly why: Readonly<Record<"provider" | "model" | "apiMode" | "baseUrl", string>>
 }
@@ -83,6 +85,8 @@ export interface Pin {
   readonly baseUrl?: string | undefined
   readonly apiKey?: Redacted.Redacted<string> | undefined
   readonly apiMode?: ApiMode | undefined
+  /** The `provider:model` of an entry in the config, to be used whole, with its own URL, key and settings. */
+  readonly declared?: string | undefined
 }
 
 /** Names a chain. */

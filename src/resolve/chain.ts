@@ -1,0 +1,81 @@
+import * as Result from "effect/Result"
+import type { Entry } from "../config/config.ts"
+import type { ConfigError } from "../core/errors.ts"
+import type { Context } from "./context.ts"
+import { distinctBy } from "./distinct.ts"
+import { type Purpose, resolveEntry } from "./entry.ts"
+import { planFor } from "./plan.ts"
+import type { Chain, Route, Selector } from "./route.ts"
+
+const DEFAULT_TASK_SECONDS = 30
+
+const taskSeconds: ReadonlyMap<string, number> = new Map(
+  Object.entries({
+    vision: 120,
+    web_extract: 360,
+    compression: 300,
+    memory_query_rewrite: 8,
+    triage_specifier: 120,
+    background_review: 120,
+    kanban_decomposer: 180,
+    profile_describer: 60,
+    goal_judge: 60,
+    monitor: 60,
+    curator: 600,
+    moa_reference: 900,
+    moa_aggregator: 900
+  })
+)
+
+/** Two accounts on one endpoint are two routes, and two names for one account are one. */
+const identityOf = ({ provider, endpoint, model, apiMode, credentials, unusable }: Route): string =>
+  [
+    unusable === undefined ? "" : provider,
+    endpoint,
+    model.toLowerCase(),
+    apiMode,
+    ...credentials.map(({ id }) => id)
+  ].join("\n")
+
+/** Every route that a kind of call may use, in order, usable or not. */
+export const resolveChain = (
+  context: Context,
+  selector: Selector,
+  warnings: ReadonlyArray<string>
+): Result.Result<Chain, ConfigError> =>
+  Result.map(planFor(context, selector), (plan) => {
+    const task = selector.role === "task" ? selector.task : undefined
+    const taskTimeout =
+      task === undefined
+        ? undefined
+        : (context.config.tasks.get(task)?.entry.timeout ?? taskSeconds.get(task) ?? DEFAULT_TASK_SECONDS)
+    const forTask: Purpose = task === "vision" ? "vision" : "task"
+    const notes = [...warnings, ...plan.notes]
+    const resolveAs = (place: Route["place"], entry: Entry): Route => {
+      // The main model is the same route under a task as anywhere else, so it never gets the cheap model.
+      const isMain = place === "main" || entry.urlGivenIn === "model" || entry.at === context.config.main.at
+      const { route, notes: more } = resolveEntry(context, entry, task === undefined || isMain ? "chat" : forTask)
+      notes.push(...more)
+      const timeouts =
+        task === undefined
+          ? { ...route.timeouts, request: route.timeouts.request ?? entry.timeout }
+          : { ...route.timeouts, task: entry.timeout ?? taskTimeout }
+      return { ...route, place, position: entry.position, timeouts }
+    }
+    const primary = resolveAs("primary", plan.entry)
+    const others = [
+      ...plan.fallbacks.map((entry) => resolveAs("fallback", entry)),
+      ...(plan.last ? [resolveAs("main", plan.last)] : [])
+    ]
+    const routes: Chain["routes"] = [primary, ...distinctBy([primary, ...others], identityOf).slice(1)]
+    const skipped = routes.flatMap(({ provider, model, unusable }) =>
+      unusable ? `${provider}:${model} cannot be used. ${unusable}` : []
+    )
+    return {
+      routes,
+      policy: plan.policy,
+      rules: context.config.failover,
+      warnings: [...new Set([...notes, ...skipped])],
+      detectedFrom: plan.detectedFrom
+    }
+  })
