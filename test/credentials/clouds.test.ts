@@ -49,7 +49,7 @@ describe("AWS", () => {
     const { request } = await client.send(command).catch((error) => error)
     const { authorization, "x-amz-date": date, "x-amz-security-token": _, ...headers } = request.headers
     const now = Date.parse(date.replace(/(....)(..)(..T..)(..)/, "$1-$2-$3:$4:"))
-    const body = Buffer.from(request.body).toString()
+    const body = await new Response(request.body).text()
 
     const signed = await run(
       Effect.gen(function* () {

@@ -190,6 +190,7 @@ describe("a borrowed login", () => {
     expect((await run(readStored(home))).pool("anthropic")).toEqual([])
     const credential = await adopt()
     expect(user.shown).toEqual([expect.stringContaining("ANTHROPIC_API_KEY")])
+    expect(credential).toMatchObject({ borrowed: true, hint: expect.stringContaining("API key") })
     expect(await run(grant(credential))).toMatchObject({ bearer: true })
     expect(saved()).not.toMatch(/access-0|refresh-0/)
   })
