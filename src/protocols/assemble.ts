@@ -2,7 +2,7 @@ import type { Headers } from "../core/http.ts"
 import { hasMedia } from "./fitness.ts"
 import type { Plan } from "./hand-off/index.ts"
 import { isImage } from "./hand-off/media.ts"
-import { merge } from "./json.ts"
+import { merge, stringify } from "./json.ts"
 import type { Rendered } from "./protocol.ts"
 
 interface Wire {
@@ -37,14 +37,6 @@ const headersFor = ({ request, fitting: { dialect, target, traits } }: Plan, wir
   if (traits.vision_headers !== undefined && hasMedia(request, isImage)) add(traits.vision_headers)
   if (traits.session_header !== undefined) add({ [traits.session_header]: target.session() })
   return headers
-}
-
-/** Providers reject half a surrogate pair, and those are the only `\ud…` escapes that `JSON.stringify` writes. */
-const stringify = (body: object): string => {
-  const json = JSON.stringify(body)
-  return json.includes("\\ud")
-    ? json.replace(/\\(?:\\|ud[0-9a-f]{3})/g, (found) => (found.length > 2 ? "\ufffd" : found))
-    : json
 }
 
 /** Adds what a route asks of every protocol alike. The renderer's fields beat the client's, and `extra_body` beats both. */

@@ -34,3 +34,16 @@ export const omit = (object: JsonObject, ...keys: ReadonlyArray<string>): JsonOb
     : object
 
 export const isEmpty = (object: object): boolean => Object.keys(object).length === 0
+
+/** The object less one key of one of its fields, and less that field if nothing else is in it. */
+export const omitWithin = (object: JsonObject, field: string, key: string): JsonObject => {
+  const rest = omit(asObject(object[field]) ?? {}, key)
+  return isEmpty(rest) ? omit(object, field) : { ...object, [field]: rest }
+}
+
+/** Providers reject half a surrogate pair, and those are the only `\ud…` escapes that `JSON.stringify` writes. */
+export const stringify = (value: object): string => {
+  const json = JSON.stringify(value)
+  if (!json.includes("\\ud")) return json
+  return json.replace(/\\(?:\\|ud[0-9a-f]{3})/g, (found) => (found.length > 2 ? "\ufffd" : found))
+}

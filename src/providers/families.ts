@@ -159,6 +159,9 @@ const gemini: ReadonlyArray<Family> = [
 
 const others: ReadonlyArray<Family> = [
   { model: /^deepseek-(chat|reasoner|r1|v3)/, traits: { vision: false } },
+  { model: /^(qwen|gemma)/, traits: { system_turns: false } },
+  // Most take no level; xAI's profile names those that do.
+  { model: /^grok-/, on: { codex_responses: { efforts: { none: {} } } } },
   { model: /^nova-(micro|lite|pro|premier)-v1/, traits: { max_output_tokens: 10_000 } },
   { model: /^nova-micro/, traits: { vision: false } }
 ]

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../../core/json.ts"
 import type { Usage } from "../../core/reply.ts"
 import { asArray, asNumber, asObject, asObjects, asString, isEmpty, isObject, omit } from "../json.ts"
 import type { ReplySink, StreamReader } from "../protocol.ts"
-import { holdLastCall, inputOf } from "../reading/calls.ts"
+import { inputOf, withoutCutCall } from "../reading/calls.ts"
 import { describeRefusal, finishReasonOf } from "../reading/ending.ts"
 import { holdsError, parseEvent, readEvents, rejectWhole } from "../reading/events.ts"
 import { unknownFields } from "../reading/unknown.ts"
@@ -34,7 +34,6 @@ interface Block {
 
 /** Reads blocks that start, grow and stop. A whole reply's blocks start and stop at once. */
 const makeReader = (reply: ReplySink) => {
-  const calls = holdLastCall(reply)
   const message: Record<string, Json> = {}
   const usage: Record<string, Json> = {}
 
@@ -46,7 +45,6 @@ const makeReader = (reply: ReplySink) => {
   }
 
   const start = (fields: JsonObject): Block => {
-    calls.release()
     if (fields.type === "text") reply.text(asString(fields.text) ?? "")
     else if (fields.type === "thinking") reply.reasoning(asString(fields.thinking) ?? "")
     else if (fields.type === "tool_use") reply.toolProgress(asString(fields.name) ?? "")
@@ -82,7 +80,7 @@ const makeReader = (reply: ReplySink) => {
         const input = json !== "" || (isObject(given) && isEmpty(given)) ? json : given
         const direct = asObject(fields.caller)?.type === "direct"
         const native = unknownOfCall(direct ? omit(fields, "caller") : fields)
-        return calls.hold({ id: asString(fields.id), name: asString(fields.name) ?? "", input, native })
+        return reply.toolCall({ id: asString(fields.id), name: asString(fields.name) ?? "", input, native })
       }
       default:
         return reply.opaque({ protocol, fields: json === "" ? fields : { ...fields, input: parseEvent(json) } })
@@ -93,7 +91,6 @@ const makeReader = (reply: ReplySink) => {
     const nativeReason = asString(message.stop_reason)
     const reason = finishReasonOf(nativeReason)
     const details = asObject(message.stop_details)
-    calls.end(reason)
     reply.finish({
       reason,
       nativeReason,
@@ -110,7 +107,9 @@ export const readWhole = (body: JsonObject, reply: ReplySink): void => {
     return rejectWhole(body, reply, "content")
   const reader = makeReader(reply)
   reader.update(body, body.usage)
-  for (const block of asObjects(body.content)) reader.stop(reader.start(block))
+  const reason = finishReasonOf(asString(body.stop_reason))
+  const blocks = withoutCutCall(asObjects(body.content), reason, (block) => block.type === "tool_use")
+  for (const block of blocks) reader.stop(reader.start(block))
   reader.finish()
 }
 

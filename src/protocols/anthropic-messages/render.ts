@@ -33,6 +33,7 @@ const dialectFor = ({ native }: Request, traits: Traits): Dialect => ({
   structuredOutput: traits.structured_output ?? "prompt",
   strictSchema: traits.structured_output === "schema" ? claudeStrictSchema : undefined,
   strictFormat: true,
+  formatIn: "output_config",
   efforts: thinkingBudgets,
   effortControls,
   claude: {},

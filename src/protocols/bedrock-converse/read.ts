@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../../core/json.ts"
 import type { Usage } from "../../core/reply.ts"
 import { asNumber, asObject, asObjects, asString, isObject } from "../json.ts"
 import type { ReplySink, StreamReader } from "../protocol.ts"
-import { addInput, type Call, type HeldCall, holdLastCall, inputOf } from "../reading/calls.ts"
+import { addInput, type Call, inputOf, withoutCutCall } from "../reading/calls.ts"
 import { finishReasonOf } from "../reading/ending.ts"
 import { parseEvent, rejectWhole } from "../reading/events.ts"
 import { unknownFields } from "../reading/unknown.ts"
@@ -30,19 +30,18 @@ const callOf = ({ toolUseId, name, input }: JsonObject): Call => ({
 const sealOf = ({ signature, redactedContent }: JsonObject): string | undefined =>
   typeof redactedContent === "string" ? redactedPrefix + redactedContent : asString(signature) || undefined
 
-const finish = (ending: JsonObject, calls: HeldCall, reply: ReplySink): void => {
+const finish = (ending: JsonObject, reply: ReplySink): void => {
   const nativeReason = asString(ending.stopReason)
   const reason = finishReasonOf(nativeReason)
   if (isObject(ending.usage)) reply.usage(usageOf(ending.usage))
-  calls.end(reason)
   reply.finish({ reason, nativeReason, native: unknownOfReply(ending) })
 }
 
 export const readWhole = (body: JsonObject, reply: ReplySink): void => {
   if (!isObject(body.output) && !body.stopReason) return rejectWhole(body, reply, "output")
-  const calls = holdLastCall(reply)
-  for (const block of asObjects(asObject(asObject(body.output)?.message)?.content)) {
-    calls.release()
+  const content = asObjects(asObject(asObject(body.output)?.message)?.content)
+  const reason = finishReasonOf(asString(body.stopReason))
+  for (const block of withoutCutCall(content, reason, (each) => "toolUse" in each)) {
     if (block.text !== undefined) {
       reply.text(asString(block.text) ?? "")
       reply.endText()
@@ -50,10 +49,10 @@ export const readWhole = (body: JsonObject, reply: ReplySink): void => {
       const reasoning = asObject(block.reasoningContent.reasoningText) ?? block.reasoningContent
       reply.reasoning(asString(reasoning.text) ?? "")
       reply.endReasoning(sealOf(reasoning))
-    } else if (isObject(block.toolUse)) calls.hold(callOf(block.toolUse))
+    } else if (isObject(block.toolUse)) reply.toolCall(callOf(block.toolUse))
     else reply.opaque({ protocol, fields: block })
   }
-  finish(body, calls, reply)
+  finish(body, reply)
 }
 
 export interface Frame {
@@ -62,14 +61,12 @@ export interface Frame {
 }
 
 export const readStream = (reply: ReplySink, decode: (frame: Uint8Array) => Frame): StreamReader => {
-  const calls = holdLastCall(reply)
   const openCalls = new Map<Json | undefined, Call>()
   let seal: string | undefined
   let ending: JsonObject = {}
   let ended = false
 
   const grow = (delta: JsonObject, call: Call | undefined) => {
-    calls.release()
     if (typeof delta.text === "string") reply.text(delta.text)
     else if (isObject(delta.reasoningContent)) {
       reply.reasoning(asString(delta.reasoningContent.text) ?? "")
@@ -85,7 +82,7 @@ export const readStream = (reply: ReplySink, decode: (frame: Uint8Array) => Fram
   const stop = (index: Json | undefined) => {
     const call = openCalls.get(index)
     openCalls.delete(index)
-    if (call !== undefined) return calls.hold(call)
+    if (call !== undefined) return reply.toolCall(call)
     reply.endText()
     reply.endReasoning(seal)
     seal = undefined
@@ -95,7 +92,7 @@ export const readStream = (reply: ReplySink, decode: (frame: Uint8Array) => Fram
     if (ended || ending.stopReason === undefined) return
     ended = true
     for (const index of openCalls.keys()) stop(index)
-    finish(ending, calls, reply)
+    finish(ending, reply)
   }
 
   const readEvent = (type: string | undefined, event: JsonObject) => {
@@ -107,7 +104,6 @@ export const readStream = (reply: ReplySink, decode: (frame: Uint8Array) => Fram
       if (toolUse === undefined) return
       const call = callOf(toolUse)
       openCalls.set(index, call)
-      calls.release()
       reply.toolProgress(call.name)
     } else if (type === "messageStop" || type === "metadata") {
       ending = { ...ending, ...event }

@@ -2,7 +2,7 @@ import type { Json, JsonObject } from "../../core/json.ts"
 import type { Native } from "../../core/request.ts"
 import { asArray, asNumber, asObject, asObjects, asString, isObject, merge } from "../json.ts"
 import type { ReplySink, StreamReader } from "../protocol.ts"
-import { addInput, type Call, deliverCall, deliverLastCall, inputOf } from "../reading/calls.ts"
+import { addInput, type Call, inputOf } from "../reading/calls.ts"
 import { finishReasonOf } from "../reading/ending.ts"
 import { holdsError, readEvents, rejectWhole } from "../reading/events.ts"
 import { unknownFields } from "../reading/unknown.ts"
@@ -73,7 +73,7 @@ const makeReader = (reply: ReplySink, whole: boolean) => {
   let stopWord: string | undefined
   let refused = false
   let native: Native | undefined
-  let lateNotes: Native | undefined
+  const lateAnnotations: Array<Json> = []
   let first = true
 
   const sealReasoning = () => {
@@ -107,19 +107,13 @@ const makeReader = (reply: ReplySink, whole: boolean) => {
     if (typeof content === "string" && content !== "") readText(content, notes)
     else {
       asObjects(content).forEach(readPart)
-      if (notes?.fields.annotations !== undefined) {
-        const annotations = [...asArray(lateNotes?.fields.annotations), ...asArray(notes.fields.annotations)]
-        lateNotes = { protocol, fields: { annotations } }
-      }
+      for (const annotation of asArray(message.annotations)) lateAnnotations.push(annotation)
     }
     if (typeof refusal === "string" && refusal !== "") {
       refused = true
       readText(refusal)
     }
-    for (const piece of asObjects(message.tool_calls)) {
-      if (whole && piece.type === "custom") reply.opaque({ protocol, fields: piece })
-      else calls.add(piece, whole)
-    }
+    for (const piece of asObjects(message.tool_calls)) calls.add(piece, whole)
     if (isObject(message.function_call)) calls.add({ index: 0, function: message.function_call }, whole)
   }
 
@@ -146,13 +140,10 @@ const makeReader = (reply: ReplySink, whole: boolean) => {
   const end = (marked: boolean) => {
     if (!marked && stopWord === undefined) return
     const reason = refused ? "content_filter" : finishReasonOf(stopWord)
-    if (lateNotes !== undefined) reply.endText(undefined, lateNotes)
+    if (lateAnnotations.length > 0) reply.endText(undefined, { protocol, fields: { annotations: lateAnnotations } })
     sealReasoning()
-    for (const call of calls.all) {
-      if (call === calls.all.at(-1)) deliverLastCall(call, reason, reply)
-      else deliverCall(call, reply)
-    }
-    reply.finish({ reason, nativeReason: refused ? "refusal" : stopWord, native })
+    for (const call of calls.all) reply.toolCall(call)
+    reply.finish({ reason, nativeReason: stopWord, native })
   }
 
   return { event: chunk, end }

@@ -12,7 +12,7 @@ import { isPlainId } from "../hand-off/names.ts"
 import { verbatim, withNative } from "../hand-off/native.ts"
 import { type Answer, type Content, textOf } from "../hand-off/parts.ts"
 import { openAiStrictSchema } from "../hand-off/schemas.ts"
-import { asArray, merge } from "../json.ts"
+import { asArray, merge, stringify } from "../json.ts"
 import type { Rendered, Target } from "../protocol.ts"
 import { unsignedCall } from "../seals.ts"
 
@@ -24,18 +24,18 @@ const effortControls = [
 ]
 
 const dialectFor = (request: Request, traits: Traits): Dialect => {
-  const writtenForChat = request.native?.protocol === protocol
+  const translated = (request.native?.protocol ?? protocol) !== protocol
   return {
     protocol,
     acceptsId: (id, issuedHere) =>
       id !== "" && (issuedHere || (id.length <= 40 && (!traits.plain_ids || isPlainId(id)))),
-    // Many chat templates reject a late system message.
-    systemTurns: (traits.system_turns ?? (writtenForChat && !traits.assistant_after_tool)) ? "anywhere" : "nowhere",
+    // Some chat templates reject a late system message, which a client of another protocol cannot know.
+    systemTurns: (traits.system_turns ?? (!translated && !traits.assistant_after_tool)) ? "anywhere" : "nowhere",
     unsignedReasoning: traits.reasoning_replay !== undefined,
     structuredOutput: traits.structured_output ?? "schema",
     strictSchema: openAiStrictSchema,
     effortControls,
-    maxStops: writtenForChat ? Infinity : 4
+    maxStops: translated ? 4 : Infinity
   }
 }
 
@@ -81,7 +81,7 @@ const toolMessage = (answer: Answer, traits: Traits): Chat.ChatCompletionToolMes
 const toolCall = (call: ToolCall, needsSignature: boolean): Chat.ChatCompletionMessageFunctionToolCall => {
   const thought_signature = call.seal?.data ?? (needsSignature ? unsignedCall : undefined)
   const wire = withNative<Chat.ChatCompletionMessageFunctionToolCall>(
-    { id: call.id, type: "function", function: { name: call.name, arguments: JSON.stringify(call.input) } },
+    { id: call.id, type: "function", function: { name: call.name, arguments: stringify(call.input) } },
     call
   )
   return thought_signature === undefined ? wire : merge(wire, { extra_content: { google: { thought_signature } } })
@@ -111,10 +111,7 @@ const assistantMessage = (turn: AssistantTurn, traits: Traits): AssistantMessage
     else if (part.type === "reasoning") {
       reasoning += part.text
       if (part.seal?.data !== undefined) for (const detail of detailsOf(part.seal.data)) details.push(detail)
-    } else if (part.type === "opaque") {
-      if (part.native.fields.type === "custom") calls.push(verbatim(part))
-      else content.push(part)
-    }
+    } else if (part.type === "opaque") content.push(part)
     // What a reply says of its text, such as annotations, is not accepted back.
     else content.push(part.native === undefined ? part : marked(part, cacheMarkerOf(part)))
   }

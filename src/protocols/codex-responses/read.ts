@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../core/json.ts"
 import { asArray, asObject, asObjects, asString, isEmpty, isObject, merge } from "../json.ts"
 import type { ReplySink, StreamReader } from "../protocol.ts"
-import { holdLastCall, inputOf, isCutShort } from "../reading/calls.ts"
+import { inputOf, isCutShort } from "../reading/calls.ts"
 import { finishReasonOf } from "../reading/ending.ts"
 import { holdsError, readEvents, rejectWhole } from "../reading/events.ts"
 import { unknownFields } from "../reading/unknown.ts"
@@ -15,7 +15,6 @@ const unknownOfReply = unknownFields(
 const unknownOfCall = unknownFields(protocol, "type id call_id name arguments status")
 
 const makeReader = (reply: ReplySink) => {
-  const calls = holdLastCall(reply)
   // Deltas are matched to their item by order, since some servers send no index and others a new id in every event.
   let textStreamed = false
   let reasoningStreamed = false
@@ -25,14 +24,12 @@ const makeReader = (reply: ReplySink) => {
   const unfinished: Array<string> = []
 
   const text = (delta: string, isRefusal: boolean) => {
-    calls.release()
     refused ||= isRefusal
     textStreamed ||= delta !== ""
     reply.text(delta)
   }
 
   const reasoning = (delta: string) => {
-    calls.release()
     reasoningStreamed ||= delta !== ""
     reply.reasoning(delta)
   }
@@ -63,12 +60,12 @@ const makeReader = (reply: ReplySink) => {
     reply.toolProgress(name)
     unfinished.shift()
     if (item.status === "incomplete") unfinished.push(name)
-    else calls.hold({ id: asString(item.call_id), name, input: inputOf(item.arguments), native: unknownOfCall(item) })
+    else
+      reply.toolCall({ id: asString(item.call_id), name, input: inputOf(item.arguments), native: unknownOfCall(item) })
   }
 
   const item = (done: JsonObject) => {
     itemsRead++
-    calls.release()
     if (done.type === "message") readMessage(done)
     else if (done.type === "reasoning") readReasoning(done)
     else if (done.type === "function_call") readCall(done)
@@ -84,8 +81,7 @@ const makeReader = (reply: ReplySink) => {
     const reason = refused ? "content_filter" : finishReasonOf(word)
     if (unfinished.length > 0 && !isCutShort(reason))
       throw new Error(`The call to ${unfinished[0]} was never completed`)
-    calls.end(reason)
-    reply.finish({ reason, nativeReason: refused ? "refusal" : word, native: unknownOfReply(response) })
+    reply.finish({ reason, nativeReason: word, native: unknownOfReply(response) })
   }
 
   return { text, reasoning, item, finish, unfinished }

@@ -1,5 +1,6 @@
 import type * as Responses from "openai/resources/responses/responses"
 import type { JsonFormat, Media, Opaque, Request, Tool } from "../../core/request.ts"
+import { eachLevel } from "../../providers/levels.ts"
 import type { Traits } from "../../providers/traits.ts"
 import { assemble, endingIn } from "../assemble.ts"
 import type { Dialect } from "../hand-off/dialect.ts"
@@ -10,7 +11,7 @@ import { isPlainId } from "../hand-off/names.ts"
 import { verbatim, withNative } from "../hand-off/native.ts"
 import { type Answer, type Content, text, textOf } from "../hand-off/parts.ts"
 import { openAiStrictSchema } from "../hand-off/schemas.ts"
-import { asArray, asString, isEmpty, merge, omit } from "../json.ts"
+import { asArray, asString, isEmpty, merge, omit, stringify } from "../json.ts"
 import type { Rendered, Target } from "../protocol.ts"
 
 /** Items go without ids: with nothing stored, an id makes the service look for the items that came with it. */
@@ -18,6 +19,7 @@ type OutputMessage = Omit<Responses.ResponseOutputMessage, "id" | "status">
 type Item = Responses.ResponseInputItem | OutputMessage | Omit<Responses.ResponseReasoningItem, "id">
 type Body = Omit<Responses.ResponseCreateParamsBase, "input"> & { input: Array<Item> }
 
+const usualLevels = { none: {}, ...eachLevel(["low", "medium", "high"], (effort) => ({ reasoning: { effort } })) }
 const effortControls = [{ field: "reasoning", key: "effort", shared: true }]
 const encryptedReasoning = "reasoning.encrypted_content"
 
@@ -28,6 +30,8 @@ const dialectFor = (traits: Traits): Dialect => ({
   inResults: () => true,
   structuredOutput: traits.structured_output ?? "schema",
   strictSchema: openAiStrictSchema,
+  formatIn: "text",
+  efforts: usualLevels,
   effortControls,
   minCap: 16,
   maxStops: 0
@@ -80,7 +84,7 @@ const addOutput = (items: Array<Item>, turn: AssistantTurn): void => {
       items.push({ type: "reasoning", summary, encrypted_content: part.seal?.data })
     } else if (part.type === "tool-call") {
       const { id: call_id, name, input } = part
-      items.push(withoutId({ type: "function_call", call_id, name, arguments: JSON.stringify(input) }, part))
+      items.push(withoutId({ type: "function_call", call_id, name, arguments: stringify(input) }, part))
     } else
       items.push(
         isItem(part) ? verbatim({ native: { ...part.native, fields: unstored(part) } }) : message(verbatim(part))

@@ -3,7 +3,7 @@ import type { Usage } from "../../core/reply.ts"
 import type { Native } from "../../core/request.ts"
 import { asNumber, asObject, asObjects, asString, isEmpty, isObject, omit } from "../json.ts"
 import type { ReplySink, StreamReader } from "../protocol.ts"
-import { deliverCall, inputOf } from "../reading/calls.ts"
+import { inputOf } from "../reading/calls.ts"
 import { describeRefusal, finishReasonOf } from "../reading/ending.ts"
 import { holdsError, readEvents, rejectWhole } from "../reading/events.ts"
 import { unknownFields } from "../reading/unknown.ts"
@@ -26,10 +26,7 @@ const readPart = (part: JsonObject, reply: ReplySink): void => {
   const seal = asString(part.thoughtSignature) || undefined
   const call = asObject(part.functionCall)
   if (call !== undefined) {
-    return deliverCall(
-      { id: asString(call.id), name: asString(call.name) ?? "", input: inputOf(call.args), seal },
-      reply
-    )
+    return reply.toolCall({ id: asString(call.id), name: asString(call.name) ?? "", input: inputOf(call.args), seal })
   }
   if (part.text === undefined) {
     // An unknown part has no origin, so it must not keep a signature.

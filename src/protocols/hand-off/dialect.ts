@@ -29,6 +29,8 @@ export interface Dialect {
   readonly strictSchema?: (schema: JsonObject) => JsonObject | undefined
   /** A schema for the reply is always enforced strictly, and there is no JSON mode without one. */
   readonly strictFormat?: boolean
+  /** The body field whose `format` a client sends among its own fields, besides the neutral one. */
+  readonly formatIn?: string
 
   /** For a model whose own levels are unknown. Without these it is sent no level. */
   readonly efforts?: Traits["efforts"]

@@ -2,7 +2,7 @@ import { type Effort, efforts } from "../../core/effort.ts"
 import type { Json, JsonObject } from "../../core/json.ts"
 import type { Request } from "../../core/request.ts"
 import type { Levels } from "../../providers/levels.ts"
-import { asObject, isEmpty, merge, omit } from "../json.ts"
+import { asObject, merge, omit, omitWithin } from "../json.ts"
 import type { EffortControl, Fitting } from "./dialect.ts"
 
 /** The level itself, else the nearest weaker one, else the weakest. Reasoning is never turned off unasked. */
@@ -25,10 +25,8 @@ const isAccepted = (fields: JsonObject, control: EffortControl, levels: Levels):
   )
 }
 
-const unset = (fields: JsonObject, { field, key = "", shared }: EffortControl): JsonObject => {
-  const rest = shared ? omit(asObject(fields[field]) ?? {}, key) : {}
-  return isEmpty(rest) ? omit(fields, field) : { ...fields, [field]: rest }
-}
+const unset = (fields: JsonObject, { field, key = "", shared }: EffortControl): JsonObject =>
+  shared ? omitWithin(fields, field, key) : omit(fields, field)
 
 /** The client's own body fields, with reasoning set in a form that this route accepts. */
 export const withEffort = (fields: JsonObject, request: Request, hasTools: boolean, fitting: Fitting): JsonObject => {

@@ -35,9 +35,6 @@ interface Slots {
 
 type Draft = SystemTurn | UserTurn | AssistantTurn | Slots
 
-/** Claude Code's first system block means something to Anthropic alone. */
-const billingBlock = "x-anthropic-billing-header"
-
 /** Sorts every part into the turn where it belongs, and pairs results with calls. */
 const draft = (messages: ReadonlyArray<Message>, callsAsText: boolean, fitting: Fitting): Array<Draft> => {
   const { dialect, target, traits } = fitting
@@ -95,12 +92,7 @@ const draft = (messages: ReadonlyArray<Message>, callsAsText: boolean, fitting: 
         if (kept === undefined) continue
         if (kept.type === "media" || role === "user" || role === "tool") forUser.push(kept)
         else if (role === "assistant") assistant(native).turn.parts.push(kept)
-        else if (
-          kept.type !== "text" ||
-          dialect.protocol === "anthropic_messages" ||
-          !kept.text.startsWith(billingBlock)
-        )
-          forSystem.push(kept)
+        else forSystem.push(kept)
       }
     }
     if (forSystem.length > 0) drafts.push({ role: "system", parts: forSystem, native })

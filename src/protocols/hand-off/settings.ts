@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../core/json.ts"
 import type { Request } from "../../core/request.ts"
 import { estimateTokens } from "../fitness.ts"
-import { asNumber, asObject, merge, omit } from "../json.ts"
+import { asNumber, asObject, merge, omit, omitWithin } from "../json.ts"
 import type { Fitting } from "./dialect.ts"
 import { withEffort } from "./effort.ts"
 import type { Turn } from "./history.ts"
@@ -83,7 +83,9 @@ export const fitSettings = (
   fitting: Fitting
 ): Settings => {
   const { dialect, traits, note } = fitting
-  let fields = withEffort(fitNative(request.native, fitting)?.fields ?? {}, request, hasTools, fitting)
+  let fields = fitNative(request.native, fitting)?.fields ?? {}
+  if (request.format && dialect.formatIn) fields = omitWithin(fields, dialect.formatIn, "format")
+  fields = withEffort(fields, request, hasTools, fitting)
 
   const within = dialect.claude?.within
   const claudeFields = within === undefined ? fields : (asObject(fields[within]) ?? {})
