@@ -3,7 +3,6 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as References from "effect/References"
-import * as Result from "effect/Result"
 import { randomUUID } from "node:crypto"
 import { unescape } from "node:querystring"
 import type { Finish } from "../core/reply.ts"
@@ -11,6 +10,7 @@ import { type Call, Failover } from "../failover/Failover.ts"
 import { estimateTokens } from "../protocols/fitness.ts"
 import { Settings } from "../resolve/Settings.ts"
 import { routeHeaders, sendJson, sendProblem } from "./answers.ts"
+import { keepingContent } from "./bound-content.ts"
 import { decode } from "./decode.ts"
 import { chat } from "./dialects/chat/index.ts"
 import type { ClientHeaders, Dialect } from "./dialects/dialect.ts"
@@ -57,7 +57,7 @@ const conversationOf = (headers: ClientHeaders) => {
 
 const MODEL_PATH = "/v1/models/"
 
-/** A client that left never reads it, so it is worded for the other cause. */
+const CLIENT_LEFT: Problem = { status: 499, code: "client_left", message: "The client closed the connection." }
 const INTERRUPTED: Problem = {
   status: 503,
   code: "interrupted",
@@ -68,6 +68,9 @@ const DEFECT: Problem = {
   code: "internal_error",
   message: "Locum failed unexpectedly. Its log has the cause."
 }
+
+const problemIn = (cause: Cause.Cause<Problem>) =>
+  Option.getOrElse(Cause.findErrorOption(cause), () => (Cause.hasDies(cause) ? DEFECT : INTERRUPTED))
 
 /** The gateway's API with no socket under it. The server and `locum/sdk` both call this. */
 export const makeHandler: (options?: HandlerOptions) => Effect.Effect<Handler, never, Failover | Settings> =
@@ -81,10 +84,14 @@ export const makeHandler: (options?: HandlerOptions) => Effect.Effect<Handler, n
 
     const converse: Endpoint = Effect.fnUntraced(function* (turn: Turn) {
       const { model, exchange } = yield* decoded(turn)
-      const selector = selectorFor(model, yield* settings.current)
-      if (Result.isFailure(selector)) return yield* Effect.fail(selector.failure)
+      const selector = yield* selectorFor(model, settings)
       const conversation = conversationOf(turn.incoming.headers)
-      const call: Call = { selector: selector.success, request: exchange.request, conversation, exclude }
+      const call: Call = {
+        selector,
+        request: exchange.request,
+        conversation,
+        exclude: keepingContent(exchange.request, exclude)
+      }
       const stamp = { id: randomUUID().replaceAll("-", ""), epochSeconds: Math.floor(turn.startedAt / 1000) }
       if (!exchange.stream) {
         const reply = yield* Effect.mapError(failover.generate(call), problemOf)
@@ -111,7 +118,7 @@ export const makeHandler: (options?: HandlerOptions) => Effect.Effect<Handler, n
 
     const describeModel: Endpoint = Effect.fnUntraced(function* ({ incoming, outgoing, dialect }: Turn) {
       const name = unescape(incoming.path.slice(MODEL_PATH.length))
-      yield* Effect.fromResult(selectorFor(name, yield* settings.current))
+      yield* selectorFor(name, settings)
       sendJson(outgoing, 200, catalogueOf(dialect).one(name))
     })
 
@@ -139,11 +146,11 @@ export const makeHandler: (options?: HandlerOptions) => Effect.Effect<Handler, n
       onOutcome?.(turn.incoming, outcome, turn.startedAt, clock.currentTimeMillisUnsafe())
 
     const fail = (turn: Turn, cause: Cause.Cause<Problem>) => {
-      const problem = Option.getOrElse(Cause.findErrorOption(cause), () =>
-        Cause.hasDies(cause) ? DEFECT : INTERRUPTED
-      )
-      if (turn.relay?.opened) turn.relay.fail(problem)
-      else sendProblem(turn.outgoing, turn.dialect, problem, clock.currentTimeMillisUnsafe())
+      const problem = turn.outgoing.hasLeft() ? CLIENT_LEFT : problemIn(cause)
+      if (problem !== CLIENT_LEFT) {
+        if (turn.relay?.opened) turn.relay.fail(problem)
+        else sendProblem(turn.outgoing, turn.dialect, problem, clock.currentTimeMillisUnsafe())
+      }
       report(turn, turn.relay?.finish ?? problem)
       return problem === DEFECT
         ? Effect.provideService(Effect.logError(cause), References.LogToStderr, true)

@@ -52,5 +52,6 @@ export const outgoingOf = (response: ServerResponse): Outgoing => ({
         }),
   end: (text) => {
     response.end(text)
-  }
+  },
+  hasLeft: () => response.destroyed
 })

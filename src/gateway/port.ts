@@ -20,4 +20,6 @@ export interface Outgoing {
   /** Completes once the reader has room for more. */
   readonly write: (text: string) => Effect.Effect<void>
   readonly end: (text: string) => void
+  /** Whether the client has stopped listening. */
+  readonly hasLeft: () => boolean
 }

@@ -18,6 +18,7 @@ import type { Failover } from "../failover/Failover.ts"
 import { Settings } from "../resolve/Settings.ts"
 import { browserGuard, selfExclusion, tokenGuard, urlOf } from "./access.ts"
 import { sendJson, sendProblem } from "./answers.ts"
+import { makeDrain } from "./drain.ts"
 import { dialectOf, type Handler, makeHandler } from "./handler.ts"
 import { batched, logLine } from "./log.ts"
 import { incomingOf, outgoingOf } from "./node-port.ts"
@@ -44,7 +45,6 @@ export interface Gateway {
 
 /** Longer than load balancers keep a connection, so that they never reuse one that is closing. */
 const IDLE_CONNECTION_MILLIS = 75_000
-const SWEEP_MILLIS = 50
 
 /** Codex falls back to HTTP at once on this status, and on no other. */
 const NO_UPGRADES: Problem = {
@@ -52,6 +52,8 @@ const NO_UPGRADES: Problem = {
   code: "upgrade_refused",
   message: "The gateway has no WebSocket API. Use HTTP."
 }
+
+const isWebSocket = (upgrade: unknown) => typeof upgrade === "string" && upgrade.toLowerCase() === "websocket"
 
 /** The server sees that the response has ended, and writes nothing more. This one is for its span. */
 const answered = (response: ServerResponse) => HttpServerResponse.empty({ status: response.statusCode })
@@ -118,34 +120,25 @@ export const serve: (options?: ServeOptions) => Effect.Effect<Gateway, ConfigErr
       )
     }
 
-    let sweeper: NodeJS.Timeout | undefined
+    const drain = makeDrain(node)
     const app = HttpServerRequest.use((request) => {
       // The server speaks HTTP/1.1 only.
       const message = NodeHttpServerRequest.toIncomingMessage(request) as IncomingMessage
       const response = NodeHttpServerRequest.toServerResponse(request) as ServerResponse
-      if (sweeper) response.shouldKeepAlive = false
+      drain.track(response)
       return Effect.map(admit(incomingOf(request, message, maxBodyBytes), outgoingOf(response)), () =>
         answered(response)
       )
     })
 
-    // Finalizers run last to first: sweep idle connections, wait for calls, interrupt what is left, then cut.
-    yield* Effect.addFinalizer(() =>
-      Effect.sync(() => {
-        clearInterval(sweeper)
-        node.closeAllConnections()
-      })
-    )
+    // Finalizers run last to first: wait for calls, interrupt what outlasts the bound, then cut.
+    yield* Effect.addFinalizer(() => Effect.sync(() => node.closeAllConnections()))
     yield* server
       .serve(app)
       .pipe(
         Effect.provideService(HttpIncomingMessage.MaxBodySize, ByteSize.bytes(maxBodyBytes)),
         Effect.provideContext(exporters)
       )
-    yield* Effect.addFinalizer(() =>
-      Effect.sync(() => (sweeper = setInterval(() => node.closeIdleConnections(), SWEEP_MILLIS)))
-    )
+    yield* Effect.addFinalizer(() => Effect.sync(drain.begin))
     return { url: urlOf(bound).origin, token: token.source }
   })
-
-const isWebSocket = (upgrade: unknown) => typeof upgrade === "string" && upgrade.toLowerCase() === "websocket"

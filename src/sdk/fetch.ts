@@ -39,12 +39,12 @@ export const fetchThrough =
       signal?.throwIfAborted()
       const room = Latch.makeUnsafe()
       let body: ReadableStreamDefaultController<Uint8Array> | undefined
+      let left = false
 
-      const settle = () => {
-        signal?.removeEventListener("abort", abort)
-        body = undefined
-      }
+      const settle = () => signal?.removeEventListener("abort", abort)
       const cancel = () => {
+        left = true
+        body = undefined
         settle()
         call.interruptUnsafe()
       }
@@ -77,7 +77,8 @@ export const fetchThrough =
           body?.enqueue(Buffer.from(text))
           body?.close()
           settle()
-        }
+        },
+        hasLeft: () => left
       })
       // The handler always answers, so this is for a call that ended before it was reached.
       call.addObserver((exit) => {

@@ -1,6 +1,7 @@
 import * as Predicate from "effect/Predicate"
 import { type Effort, efforts } from "../../core/effort.ts"
 import type { Json, JsonObject } from "../../core/json.ts"
+import { isObject } from "../../protocols/json.ts"
 
 /** Thrown by the decoders, which walk whole conversations and so are plain functions rather than Schemas. */
 export class InvalidRequest extends Error {
@@ -21,8 +22,6 @@ const reader =
     if (is(value)) return value
     throw new InvalidRequest(path, value === undefined ? "is required." : `must be ${expected}.`)
   }
-
-export const isObject = (value: Json | undefined): value is JsonObject => Predicate.isObject(value)
 
 export const string: Read<string> = reader("a string", Predicate.isString)
 export const number: Read<number> = reader("a number", (value): value is number => Number.isFinite(value))

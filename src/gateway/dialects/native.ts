@@ -1,26 +1,20 @@
 import type { ApiMode } from "../../core/api-mode.ts"
-import type { Json, JsonObject } from "../../core/json.ts"
+import type { JsonObject } from "../../core/json.ts"
 import type { Native, Opaque } from "../../core/request.ts"
+import { unknownFields } from "../../protocols/reading/unknown.ts"
 import type { ClientHeaders } from "./dialect.ts"
 
 /** Carries what Locum does not know between a client and a provider of one protocol. */
 export interface Passthrough {
-  /** The fields of `source` other than the known ones and nulls, if there are any. */
-  readonly rest: (source: JsonObject, known: ReadonlyArray<string>) => Native | undefined
+  /** Picks an object's fields other than nulls and these, whose names are parted by spaces. */
+  readonly beyond: (known: string) => (source: JsonObject) => Native | undefined
   readonly opaque: (fields: JsonObject) => Opaque
   /** The fields that a provider sent, if it speaks this protocol. */
   readonly own: (native: Native | undefined) => JsonObject | undefined
 }
 
 export const passthrough = (protocol: ApiMode): Passthrough => ({
-  rest: (source, known) => {
-    let entries: Array<[string, Json]> | undefined
-    for (const name in source) {
-      const value = source[name]
-      if (value !== undefined && value !== null && !known.includes(name)) (entries ??= []).push([name, value])
-    }
-    return entries && { protocol, fields: Object.fromEntries(entries) }
-  },
+  beyond: (known) => unknownFields(protocol, known),
   opaque: (fields) => ({ type: "opaque", native: { protocol, fields } }),
   own: (native) => (native?.protocol === protocol ? native.fields : undefined)
 })

@@ -1,7 +1,7 @@
 import type { ApiMode } from "../../core/api-mode.ts"
 import type { Json } from "../../core/json.ts"
 import type { Part, Reasoning, Seal } from "../../core/request.ts"
-import { isObject } from "./fields.ts"
+import { asObject, asString } from "../../protocols/json.ts"
 import { parseOrEmpty } from "./values.ts"
 
 /**
@@ -21,8 +21,6 @@ const PREFIX = "locum."
 export const pack = ({ on, seal, subject }: Parcel): string =>
   PREFIX + Buffer.from(JSON.stringify({ on, origin: seal.origin, data: seal.data, subject })).toString("base64url")
 
-const textOf = (value: Json | undefined) => (typeof value === "string" ? value : undefined)
-
 /** `undefined` for a signature that did not come from `pack`. */
 export const unpack = (signature: Json | undefined): Parcel | undefined => {
   if (typeof signature !== "string" || !signature.startsWith(PREFIX)) return undefined
@@ -30,7 +28,7 @@ export const unpack = (signature: Json | undefined): Parcel | undefined => {
     Buffer.from(signature.slice(PREFIX.length), "base64url").toString()
   )
   if ((on !== "reasoning" && on !== "text" && on !== "tool-call") || typeof origin !== "string") return undefined
-  return { on, seal: { origin, data: textOf(data) }, subject: textOf(subject) }
+  return { on, seal: { origin, data: asString(data) }, subject: asString(subject) }
 }
 
 /** A signature that the client brought from elsewhere. Any route of the protocol may try it. */
@@ -38,7 +36,7 @@ export const foreign = (protocol: ApiMode, data: string | undefined): Seal => ({
 
 /** Where Gemini's compatible endpoint keeps a tool call's signature. */
 export const thoughtSignature = (extraContent: Json | undefined): string | undefined =>
-  isObject(extraContent) && isObject(extraContent.google) ? textOf(extraContent.google.thought_signature) : undefined
+  asString(asObject(asObject(extraContent)?.google)?.thought_signature)
 
 /** Puts an assistant turn's seals back on their parts. A text's parcel follows the text; a call's names the call. */
 export const resealed = (items: ReadonlyArray<Part | Parcel>): Array<Part> => {

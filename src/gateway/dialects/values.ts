@@ -1,17 +1,12 @@
 import type { Json, JsonObject } from "../../core/json.ts"
 import type { JsonFormat, Media, Tool } from "../../core/request.ts"
+import { parseObject } from "../../failover/sink.ts"
+import { pdf } from "../../protocols/hand-off/media.ts"
 import { nestsTooDeep } from "./nesting.ts"
-import { boolean, InvalidRequest, isObject, object, optional, type Read, string } from "./fields.ts"
+import { boolean, InvalidRequest, object, optional, type Read, string } from "./fields.ts"
 
 /** For JSON inside a string. Old tool arguments that do not parse must not end a conversation. */
-export const parseOrEmpty = (text: string): JsonObject => {
-  try {
-    const value: Json = nestsTooDeep(text) ? null : JSON.parse(text)
-    return isObject(value) ? value : {}
-  } catch {
-    return {}
-  }
-}
+export const parseOrEmpty = (text: string): JsonObject => (nestsTooDeep(text) ? {} : (parseObject(text) ?? {}))
 
 export const webAddress: Read<URL> = (value, path) => {
   const url = URL.parse(string(value, path))
@@ -29,15 +24,14 @@ export const mediaAt = (value: Json | undefined, path: string, assumed: string):
 }
 
 export const ANY_IMAGE = "image/*"
-export const PDF = "application/pdf"
 
 /** Reads OpenAI's `file_data`, which is a `data:` URL or bare base64. */
 export const inlineFile = (file: JsonObject, path: string): Omit<Media, "native"> => {
   const data = string(file.file_data, `${path}.file_data`)
   const fileName = optional(string, file.filename, `${path}.filename`)
   return data.startsWith("data:")
-    ? { ...mediaAt(data, `${path}.file_data`, PDF), fileName }
-    : { type: "media", mediaType: PDF, data, fileName }
+    ? { ...mediaAt(data, `${path}.file_data`, pdf), fileName }
+    : { type: "media", mediaType: pdf, data, fileName }
 }
 
 const NO_PARAMETERS = { type: "object", properties: {} }

@@ -1,5 +1,6 @@
+import type { JsonObject } from "../../../core/json.ts"
 import type { Finish, Reply, Usage } from "../../../core/reply.ts"
-import type { Reasoning, Seal, Text, ToolCall } from "../../../core/request.ts"
+import type { Native, Opaque, Reasoning, Seal, Text, ToolCall } from "../../../core/request.ts"
 import { provenance, type Stamp, type StreamWriter, type Wire } from "../dialect.ts"
 import { passthrough } from "../native.ts"
 import { openaiError } from "../openai-error.ts"
@@ -39,24 +40,32 @@ const packed = (block: "text" | "reasoning", text: string, seal: Seal | undefine
 const reasoningDetails = (parcels: ReadonlyArray<string>): ReadonlyArray<Wire> | undefined =>
   parcels.length > 0 ? parcels.map((data, index) => ({ type: "reasoning.encrypted", data, index })) : undefined
 
+const unknownParts = ({ native }: Opaque): Array<Wire> => {
+  const part = own(native)
+  return part ? [part] : []
+}
+
 export const wholeReply = ({ parts, finish }: Reply, stamp: Stamp): Wire => {
   const written: Record<(Text | Reasoning)["type"], string> = { text: "", reasoning: "" }
   const parcels: Array<string> = []
   const calls: Array<Wire> = []
-  let extra: Wire | undefined
+  const unknown: Array<Wire> = []
+  let notes: JsonObject | undefined
   for (const part of parts) {
     if (part.type === "tool-call") calls.push(toolCall(part))
-    else if (part.type !== "opaque") {
+    else if (part.type === "opaque") unknown.push(...unknownParts(part))
+    else {
       written[part.type] += part.text
       const parcel = packed(part.type, part.text, part.seal)
       if (parcel) parcels.push(parcel)
+      if (part.type === "text") notes ??= own(part.native)
     }
-    if ((part.type === "text" || part.type === "opaque") && part.native) extra = { ...extra, ...own(part.native) }
   }
+  const text = written.text === "" && calls.length > 0 ? null : written.text
   const message = {
-    ...extra,
     role: "assistant",
-    content: written.text === "" && calls.length > 0 ? null : written.text,
+    content: unknown.length > 0 ? [{ type: "text", text: written.text }, ...unknown] : text,
+    annotations: notes?.annotations,
     refusal: null,
     reasoning_content: written.reasoning || undefined,
     reasoning_details: reasoningDetails(parcels),
@@ -68,7 +77,7 @@ export const wholeReply = ({ parts, finish }: Reply, stamp: Stamp): Wire => {
     object: "chat.completion",
     created: stamp.epochSeconds,
     model: finish.model,
-    choices: [{ index: 0, message, logprobs: null, finish_reason: finishReason(finish) }],
+    choices: [{ index: 0, message, logprobs: notes?.logprobs ?? null, finish_reason: finishReason(finish) }],
     usage: usageOf(finish.usage),
     locum: provenance(finish)
   }
@@ -82,6 +91,11 @@ export const streamWriter = (stamp: Stamp, includeUsage: boolean): StreamWriter 
   const chunk = (delta: string) => `${head},"choices":[{"index":0,"delta":${delta},"finish_reason":null}]}\n\n`
   const chunkOf = (delta: Wire | undefined) => (delta ? chunk(JSON.stringify(delta)) : "")
   const frame = (fields: Wire) => `${head},${JSON.stringify(fields).slice(1)}\n\n`
+
+  const annotated = (content: string, native: Native) => {
+    const { annotations, logprobs } = own(native) ?? {}
+    return frame({ choices: [{ index: 0, delta: { content, annotations }, logprobs, finish_reason: null }] })
+  }
 
   const ending = (finish: Finish) => {
     // All in one piece, because the stream helper would keep only the last.
@@ -112,18 +126,16 @@ export const streamWriter = (stamp: Stamp, includeUsage: boolean): StreamWriter 
             reasoning += event.text
             return chunk(`{"reasoning_content":${JSON.stringify(event.text)}}`)
           }
-          return event.native
-            ? chunkOf({ ...own(event.native), content: event.text })
-            : chunk(`{"content":${JSON.stringify(event.text)}}`)
+          return event.native ? annotated(event.text, event.native) : chunk(`{"content":${JSON.stringify(event.text)}}`)
         case "close": {
           const parcel = packed(event.block, reasoning, event.seal)
           if (parcel) parcels.push(parcel)
-          return chunkOf(own(event.native))
+          return event.native ? annotated("", event.native) : ""
         }
         case "tool-call":
           return chunkOf({ tool_calls: [{ ...toolCall(event), index: calls++ }] })
         case "opaque":
-          return chunkOf(own(event.native))
+          return own(event.native) ? chunkOf({ content: unknownParts(event) }) : ""
         case "finish":
           return ending(event)
       }

@@ -11,6 +11,7 @@ import type {
   ToolCall,
   ToolChoice
 } from "../../../core/request.ts"
+import { isObject } from "../../../protocols/json.ts"
 import {
   array,
   boolean,
@@ -18,7 +19,6 @@ import {
   each,
   effort,
   InvalidRequest,
-  isObject,
   nonEmpty,
   number,
   object,
@@ -34,16 +34,29 @@ import { foreign, type Parcel, resealed, thoughtSignature, unpack } from "../sea
 import { ANY_IMAGE, ANY_JSON, functionTool, inlineFile, mediaAt, parseOrEmpty, schemaFormat } from "../values.ts"
 
 const PROTOCOL = "chat_completions"
-const { rest, opaque } = passthrough(PROTOCOL)
+const { beyond, opaque } = passthrough(PROTOCOL)
+
+const unknownOf = {
+  body: beyond(
+    "model messages stream stream_options tools tool_choice parallel_tool_calls response_format reasoning_effort max_tokens max_completion_tokens temperature top_p stop n"
+  ),
+  message: beyond("role content tool_call_id"),
+  // `parsed` and `annotations` come with a reply, and clients send them back by echoing it.
+  assistant: beyond("role content refusal tool_calls reasoning reasoning_content reasoning_details parsed annotations"),
+  part: beyond("type text refusal image_url file input_audio"),
+  image: beyond("url"),
+  call: beyond("id type function index extra_content"),
+  tool: beyond("type function")
+}
 
 const contentPart = (part: JsonObject, path: string): Text | Media | Opaque => {
   const type = string(part.type, `${path}.type`)
-  const native = rest(part, ["type", type])
+  const native = unknownOf.part(part)
   if (type === "text" || type === "refusal")
     return { type: "text", text: string(part[type], `${path}.${type}`), native }
   if (type === "image_url") {
     const image = object(part.image_url, `${path}.image_url`)
-    const details = rest(image, ["url"])?.fields
+    const details = unknownOf.image(image)?.fields
     return {
       ...mediaAt(image.url, `${path}.image_url.url`, ANY_IMAGE),
       native: details ? { protocol: PROTOCOL, fields: { ...native?.fields, image_url: details } } : native
@@ -51,6 +64,11 @@ const contentPart = (part: JsonObject, path: string): Text | Media | Opaque => {
   }
   if (type === "file" && isObject(part.file) && part.file.file_data) {
     return { ...inlineFile(part.file, `${path}.file`), native }
+  }
+  if (type === "input_audio") {
+    const audio = object(part.input_audio, `${path}.input_audio`)
+    const mediaType = `audio/${string(audio.format, `${path}.input_audio.format`)}`
+    return { type: "media", mediaType, data: string(audio.data, `${path}.input_audio.data`), native }
   }
   return opaque(part)
 }
@@ -69,7 +87,7 @@ const toolCall = (call: JsonObject, path: string): ToolCall => {
       ? called.arguments
       : parseOrEmpty(optional(string, called.arguments, `${path}.function.arguments`) ?? ""),
     seal: signature === undefined ? undefined : (unpack(signature)?.seal ?? foreign(PROTOCOL, signature)),
-    native: rest(call, ["id", "type", "function", "index", "extra_content"])
+    native: unknownOf.call(call)
   }
 }
 
@@ -81,19 +99,6 @@ const reasoningOf = (message: JsonObject, path: string): ReadonlyArray<Part | Pa
   const data = details.length > 0 ? JSON.stringify(details) : undefined
   return text === "" && data === undefined ? [] : [{ type: "reasoning", text, seal: foreign(PROTOCOL, data) }]
 }
-
-/** `parsed` and `annotations` are what a client gets with a reply and sends back by echoing it. */
-const ASSISTANT_FIELDS = [
-  "role",
-  "content",
-  "refusal",
-  "tool_calls",
-  "reasoning",
-  "reasoning_content",
-  "reasoning_details",
-  "parsed",
-  "annotations"
-]
 
 const assistant = (message: JsonObject, path: string): Message => {
   refuse(message.function_call, `${path}.function_call`, "use tool_calls")
@@ -107,23 +112,22 @@ const assistant = (message: JsonObject, path: string): Message => {
       ...reasoning.filter(followsText),
       ...each(message.tool_calls ?? [], `${path}.tool_calls`, toolCall)
     ]),
-    native: rest(message, ASSISTANT_FIELDS)
+    native: unknownOf.assistant(message)
   }
 }
 
 const roles = oneOf(["user", "assistant", "tool", "system", "developer"])
-const PLAIN_FIELDS = ["role", "content"]
 
 const message = (source: JsonObject, path: string): Message => {
   const role = roles(source.role, `${path}.role`)
   if (role === "assistant") return assistant(source, path)
   if (role !== "tool") {
     const parts = content(source.content, `${path}.content`)
-    return { role: role === "user" ? role : "system", parts, native: rest(source, PLAIN_FIELDS) }
+    return { role: role === "user" ? role : "system", parts, native: unknownOf.message(source) }
   }
   const id = string(source.tool_call_id, `${path}.tool_call_id`)
   const result = optional(content, source.content, `${path}.content`) ?? []
-  const native = rest(source, ["role", "content", "tool_call_id"])
+  const native = unknownOf.message(source)
   return { role, parts: [{ type: "tool-result", id, content: result, isError: false, native }] }
 }
 
@@ -135,7 +139,7 @@ const toolsOf = (value: Json | undefined) => {
     refuse(type === "custom", `${path}.type`, "send a function tool, or send custom tools to /v1/responses")
     if (type !== "function") return others.push(tool)
     const declared = functionTool(object(tool.function, `${path}.function`), `${path}.function`)
-    return functions.push({ ...declared, native: rest(tool, ["type", "function"]) })
+    return functions.push({ ...declared, native: unknownOf.tool(tool) })
   })
   return { functions, others }
 }
@@ -153,31 +157,13 @@ const format: Read<JsonFormat | undefined> = (value, path) => {
   return schemaFormat(object(asked.json_schema, `${path}.json_schema`), `${path}.json_schema`)
 }
 
-const KNOWN_FIELDS = [
-  "model",
-  "messages",
-  "stream",
-  "stream_options",
-  "tools",
-  "tool_choice",
-  "parallel_tool_calls",
-  "response_format",
-  "reasoning_effort",
-  "max_tokens",
-  "max_completion_tokens",
-  "temperature",
-  "top_p",
-  "stop",
-  "n"
-]
-
 export const decodeRequest = (body: JsonObject): Request => {
   refuse((optional(count, body.n, "n") ?? 1) > 1, "n", "one call gives one answer, so leave it out or send 1")
   refuse(body.functions, "functions", "use tools")
   refuse(body.function_call, "function_call", "use tool_choice")
   refuse(body.audio, "audio", "replies hold text and tool calls only")
   const { functions, others } = toolsOf(body.tools)
-  const native = rest(body, KNOWN_FIELDS)
+  const native = unknownOf.body(body)
   return {
     messages: nonEmpty(each(body.messages, "messages", message), "messages"),
     tools: functions.length > 0 ? functions : undefined,

@@ -1,6 +1,8 @@
 import type { Effort } from "../../../core/effort.ts"
 import type { Json, JsonObject } from "../../../core/json.ts"
 import type { Media, Message, Opaque, Part, Request, Text, Tool, ToolChoice } from "../../../core/request.ts"
+import { pdf } from "../../../protocols/hand-off/media.ts"
+import { redactedPrefix } from "../../../protocols/seals.ts"
 import type { ClientHeaders } from "../dialect.ts"
 import {
   boolean,
@@ -18,17 +20,28 @@ import {
 } from "../fields.ts"
 import { headersMatching, passthrough } from "../native.ts"
 import { foreign, type Parcel, resealed, signedReasoning } from "../seals.ts"
-import { ANY_IMAGE, functionTool, PDF, schemaFormat, webAddress } from "../values.ts"
+import { ANY_IMAGE, functionTool, schemaFormat, webAddress } from "../values.ts"
 
 const PROTOCOL = "anthropic_messages"
-const { rest, opaque } = passthrough(PROTOCOL)
+const { beyond, opaque } = passthrough(PROTOCOL)
+
+const unknownOf = {
+  // `thinking` and `output_config` are read too, but Anthropic gets them as they came.
+  body: beyond("model messages system stream tools tool_choice max_tokens temperature top_p stop_sequences"),
+  message: beyond("role content"),
+  text: beyond("type text parsed_output"),
+  media: beyond("type source"),
+  call: beyond("type id name input"),
+  result: beyond("type tool_use_id content is_error"),
+  tool: beyond("type name description input_schema strict")
+}
 
 const media = (block: JsonObject, path: string): Media | Opaque => {
   const source = object(block.source, `${path}.source`)
   const fileName = optional(string, block.title, `${path}.title`)
-  const native = rest(block, ["type", "source"])
+  const native = unknownOf.media(block)
   if (source.type === "url") {
-    const mediaType = block.type === "image" ? ANY_IMAGE : PDF
+    const mediaType = block.type === "image" ? ANY_IMAGE : pdf
     return { type: "media", mediaType, data: webAddress(source.url, `${path}.source.url`), fileName, native }
   }
   if (source.type !== "base64" && source.type !== "text") return opaque(block)
@@ -38,11 +51,9 @@ const media = (block: JsonObject, path: string): Media | Opaque => {
   return { type: "media", mediaType, data, fileName, native }
 }
 
-const TEXT_FIELDS = ["type", "text", "parsed_output"]
-
 const plainBlock = (block: JsonObject, path: string): Text | Media | Opaque => {
   const type = string(block.type, `${path}.type`)
-  if (type === "text") return { type, text: string(block.text, `${path}.text`), native: rest(block, TEXT_FIELDS) }
+  if (type === "text") return { type, text: string(block.text, `${path}.text`), native: unknownOf.text(block) }
   return type === "image" || type === "document" ? media(block, path) : opaque(block)
 }
 
@@ -51,16 +62,16 @@ const blocks =
   (value, path) =>
     typeof value === "string" ? [{ type: "text", text: value }] : each(value, path, read)
 
-const resultContent = blocks(plainBlock)
+const plainContent = blocks(plainBlock)
 
 const userContent = blocks((block, path): Part => {
   if (block.type !== "tool_result") return plainBlock(block, path)
   return {
     type: "tool-result",
     id: string(block.tool_use_id, `${path}.tool_use_id`),
-    content: optional(resultContent, block.content, `${path}.content`) ?? [],
+    content: optional(plainContent, block.content, `${path}.content`) ?? [],
     isError: optional(boolean, block.is_error, `${path}.is_error`) ?? false,
-    native: rest(block, ["type", "tool_use_id", "content", "is_error"])
+    native: unknownOf.result(block)
   }
 })
 
@@ -72,7 +83,7 @@ const assistantContent = blocks((block, path): Part | Parcel => {
     }
     case "redacted_thinking": {
       const data = string(block.data, `${path}.data`)
-      return signedReasoning("", data, foreign(PROTOCOL, `redacted:${data}`))
+      return signedReasoning("", data, foreign(PROTOCOL, redactedPrefix + data))
     }
     case "tool_use":
       return {
@@ -80,29 +91,21 @@ const assistantContent = blocks((block, path): Part | Parcel => {
         id: string(block.id, `${path}.id`),
         name: string(block.name, `${path}.name`),
         input: object(block.input, `${path}.input`),
-        native: rest(block, ["type", "id", "name", "input"])
+        native: unknownOf.call(block)
       }
     default:
       return plainBlock(block, path)
   }
 })
 
-/** Claude Code's note for Anthropic's billing is no instruction, and would spoil another provider's prompt cache. */
-const systemContent = blocks((block, path) =>
-  typeof block.text === "string" && block.text.startsWith("x-anthropic-billing-header")
-    ? opaque(block)
-    : plainBlock(block, path)
-)
-
 const roles = oneOf(["user", "assistant", "system"])
-const MESSAGE_FIELDS = ["role", "content"]
 
 const turn = (source: JsonObject, path: string): Message | ReadonlyArray<Message> => {
   const role = roles(source.role, `${path}.role`)
-  const native = rest(source, MESSAGE_FIELDS)
+  const native = unknownOf.message(source)
   const at = `${path}.content`
   if (role === "assistant") return { role, parts: resealed(assistantContent(source.content, at)), native }
-  if (role === "system") return { role, parts: systemContent(source.content, at), native }
+  if (role === "system") return { role, parts: plainContent(source.content, at), native }
   const parts = userContent(source.content, at)
   const results = parts.filter((part) => part.type === "tool-result")
   if (results.length === 0) return { role, parts, native }
@@ -118,7 +121,7 @@ const toolsOf = (value: Json | undefined) => {
     (tool.type ?? "custom") === "custom"
       ? functions.push({
           ...functionTool(tool, path, "input_schema"),
-          native: rest(tool, ["type", "name", "description", "input_schema", "strict"])
+          native: unknownOf.tool(tool)
         })
       : others.push(tool)
   )
@@ -139,27 +142,17 @@ const effortOfThinking = (thinking: JsonObject | undefined): Effort | undefined 
   return budget <= 4096 ? "low" : budget <= 12_288 ? "medium" : "high"
 }
 
-/** `thinking` and `output_config` are read too, but Anthropic gets them as they came. */
-const KNOWN_FIELDS = [
-  "model",
-  "messages",
-  "system",
-  "stream",
-  "tools",
-  "tool_choice",
-  "max_tokens",
-  "temperature",
-  "top_p",
-  "stop_sequences"
-]
+/** The protocol demands a cap, so clients that want none send Claude's ceiling, which most other models reject. */
+const NO_CAP = 128_000
 
 export const decodeRequest = (body: JsonObject, headers: ClientHeaders): Request => {
-  const system = optional(systemContent, body.system, "system")
+  const system = optional(plainContent, body.system, "system")
   const turns = nonEmpty(each(body.messages, "messages", turn), "messages").flat()
   const { functions, others } = toolsOf(body.tools)
   const choice = optional(object, body.tool_choice, "tool_choice")
   const output = optional(object, body.output_config, "output_config")
   const format = optional(object, output?.format, "output_config.format")
+  const cap = optional(count, body.max_tokens, "max_tokens") ?? NO_CAP
   const thinking = effortOfThinking(optional(object, body.thinking, "thinking"))
   return {
     messages: system ? [{ role: "system", parts: system }, ...turns] : turns,
@@ -168,13 +161,13 @@ export const decodeRequest = (body: JsonObject, headers: ClientHeaders): Request
     parallelToolCalls: choice?.disable_parallel_tool_use === true ? false : undefined,
     format: format && schemaFormat(format, "output_config.format"),
     effort: thinking ?? optional(effort, output?.effort, "output_config.effort"),
-    maxTokens: optional(count, body.max_tokens, "max_tokens"),
+    maxTokens: cap < NO_CAP ? cap : undefined,
     temperature: optional(number, body.temperature, "temperature"),
     topP: optional(number, body.top_p, "top_p"),
     stop: optional(strings, body.stop_sequences, "stop_sequences"),
     native: {
       protocol: PROTOCOL,
-      fields: rest(body, KNOWN_FIELDS)?.fields ?? {},
+      fields: unknownOf.body(body)?.fields ?? {},
       headers: headersMatching(headers, /^anthropic-/),
       tools: others.length > 0 ? others : undefined
     }

@@ -20,16 +20,19 @@ export const textPart = (text: string): Wire => ({ type: "output_text", text, an
 
 export const summaryPart = (text: string): Wire => ({ type: "summary_text", text })
 
-export const messageItem = ({ text, native }: Text, id: string): Wire => ({
-  ...own(native),
-  id,
-  type: "message",
-  role: "assistant",
-  status: "completed",
-  content: [textPart(text)]
-})
+const messageItem = ({ text, native }: Text, id: string): Wire => {
+  const { phase, ...notes } = own(native) ?? {}
+  return {
+    id,
+    type: "message",
+    role: "assistant",
+    status: "completed",
+    phase,
+    content: [{ ...textPart(text), ...notes }]
+  }
+}
 
-export const reasoningItem = ({ text, seal }: Reasoning, id: string): Wire => ({
+const reasoningItem = ({ text, seal }: Reasoning, id: string): Wire => ({
   id,
   type: "reasoning",
   summary: text === "" ? [] : [summaryPart(text)],
@@ -47,7 +50,7 @@ const callItem = (call: ToolCall, toolbox: Toolbox, stamp: Stamp, index: number)
 }
 
 /** An item with nothing to show, which holds the seal of the text before it or the call after it. */
-export const carrierItem = (sealed: string | undefined, stamp: Stamp, index: number): Array<Wire> =>
+const carrierItem = (sealed: string | undefined, stamp: Stamp, index: number): Array<Wire> =>
   sealed === undefined
     ? []
     : [{ id: itemId("rs", stamp, index), type: "reasoning", summary: [], encrypted_content: sealed }]

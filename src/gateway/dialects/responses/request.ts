@@ -1,12 +1,13 @@
 import type { Json, JsonObject } from "../../../core/json.ts"
 import type { JsonFormat, Media, Message, Opaque, Part, Request, Text, ToolChoice } from "../../../core/request.ts"
+import { pdf } from "../../../protocols/hand-off/media.ts"
+import { isObject, omit } from "../../../protocols/json.ts"
 import type { ClientHeaders } from "../dialect.ts"
 import {
   boolean,
   count,
   each,
   effort,
-  isObject,
   nonEmpty,
   number,
   object,
@@ -18,32 +19,41 @@ import {
 } from "../fields.ts"
 import { headersMatching, passthrough } from "../native.ts"
 import { foreign, type Parcel, resealed, signedReasoning } from "../seals.ts"
-import { ANY_IMAGE, ANY_JSON, inlineFile, mediaAt, parseOrEmpty, PDF, schemaFormat } from "../values.ts"
+import { ANY_IMAGE, ANY_JSON, inlineFile, mediaAt, parseOrEmpty, schemaFormat } from "../values.ts"
 import { addTools, flatName, type Toolbox } from "./tools.ts"
 
 const PROTOCOL = "codex_responses"
-const { rest, opaque } = passthrough(PROTOCOL)
+const { beyond, opaque } = passthrough(PROTOCOL)
+
+// An item's `id` is never passed on: it is the gateway's or the client's own, and no provider knows it.
+const unknownOf = {
+  // `reasoning` and `text` are read too, but hold more than Locum knows.
+  body: beyond(
+    "model input instructions stream stream_options tools parallel_tool_calls max_output_tokens temperature top_p background"
+  ),
+  message: beyond("type id status role content"),
+  // The last three come with a reply, and clients send them back by echoing it.
+  text: beyond("type text annotations logprobs parsed"),
+  media: beyond("type image_url file_data file_url filename"),
+  call: beyond("type id status call_id name namespace arguments input parsed_arguments")
+}
 
 const STATELESS = "the gateway stores nothing, so send the whole conversation as input"
-
-/** The last three come with a reply, and clients send them back by echoing it. */
-const TEXT_FIELDS = ["type", "text", "annotations", "logprobs", "parsed"]
-const FILE_FIELDS = ["type", "file_data", "file_url", "filename"]
 
 const contentPart = (part: JsonObject, path: string): Text | Media | Opaque => {
   switch (string(part.type, `${path}.type`)) {
     case "input_text":
     case "output_text":
-      return { type: "text", text: string(part.text, `${path}.text`), native: rest(part, TEXT_FIELDS) }
+      return { type: "text", text: string(part.text, `${path}.text`), native: unknownOf.text(part) }
     case "refusal":
       return { type: "text", text: string(part.refusal, `${path}.refusal`) }
     case "input_image":
       if (!part.image_url) return opaque(part)
-      return { ...mediaAt(part.image_url, `${path}.image_url`, ANY_IMAGE), native: rest(part, ["type", "image_url"]) }
+      return { ...mediaAt(part.image_url, `${path}.image_url`, ANY_IMAGE), native: unknownOf.media(part) }
     case "input_file":
-      if (part.file_data) return { ...inlineFile(part, path), native: rest(part, FILE_FIELDS) }
+      if (part.file_data) return { ...inlineFile(part, path), native: unknownOf.media(part) }
       if (!part.file_url) return opaque(part)
-      return { ...mediaAt(part.file_url, `${path}.file_url`, PDF), native: rest(part, FILE_FIELDS) }
+      return { ...mediaAt(part.file_url, `${path}.file_url`, pdf), native: unknownOf.media(part) }
     default:
       return opaque(part)
   }
@@ -62,10 +72,6 @@ const reasoning = (item: JsonObject, path: string): Part | Parcel => {
 const calledName = (item: JsonObject, path: string) =>
   flatName(string(item.name, `${path}.name`), optional(string, item.namespace, `${path}.namespace`))
 
-/** An item's `id` is never passed on: it is the gateway's or the client's own, and no provider knows it. */
-const CALL_FIELDS = ["type", "id", "status", "call_id", "name", "namespace", "arguments", "input", "parsed_arguments"]
-const MESSAGE_FIELDS = ["type", "id", "status", "role", "content"]
-
 const toolCall = (item: JsonObject, path: string): Part => ({
   type: "tool-call",
   id: string(item.call_id, `${path}.call_id`),
@@ -74,7 +80,7 @@ const toolCall = (item: JsonObject, path: string): Part => ({
     item.type === "custom_tool_call"
       ? { input: string(item.input, `${path}.input`) }
       : parseOrEmpty(string(item.arguments, `${path}.arguments`)),
-  native: rest(item, CALL_FIELDS)
+  native: unknownOf.call(item)
 })
 
 const roles = oneOf(["user", "assistant", "system", "developer"])
@@ -103,7 +109,7 @@ const conversation = (input: Json | undefined, toolbox: Toolbox): Array<Message>
     else {
       const role = roles(item.role, `${path}.role`)
       const parts = content(item.content, `${path}.content`)
-      const native = rest(item, MESSAGE_FIELDS)
+      const native = unknownOf.message(item)
       if (role === "assistant") {
         for (const part of parts) turn.push(part.type === "text" ? { ...part, native } : part)
       } else {
@@ -129,21 +135,6 @@ const format: Read<JsonFormat | undefined> = (value, path) => {
   return type === "json_schema" ? schemaFormat(asked, path) : type === "text" ? undefined : ANY_JSON
 }
 
-/** `reasoning` and `text` are read too, but hold more than Locum knows. */
-const KNOWN_FIELDS = [
-  "model",
-  "input",
-  "instructions",
-  "stream",
-  "stream_options",
-  "tools",
-  "parallel_tool_calls",
-  "max_output_tokens",
-  "temperature",
-  "top_p",
-  "background"
-]
-
 /** Codex's `x-openai-internal-*` headers describe the request's own layout, which is not the one sent on. */
 const PROTOCOL_HEADERS = /^(?:session-id$|thread-id$|x-client-request-id$|openai-beta$|x-codex-|x-openai-(?!internal-))/
 
@@ -167,7 +158,7 @@ export const decodeRequest = (body: JsonObject, headers: ClientHeaders, toolbox:
     topP: optional(number, body.top_p, "top_p"),
     native: {
       protocol: PROTOCOL,
-      fields: rest(body, choice ? [...KNOWN_FIELDS, "tool_choice"] : KNOWN_FIELDS)?.fields ?? {},
+      fields: unknownOf.body(choice ? omit(body, "tool_choice") : body)?.fields ?? {},
       headers: headersMatching(headers, PROTOCOL_HEADERS),
       tools: toolbox.hosted.length > 0 ? toolbox.hosted : undefined
     }

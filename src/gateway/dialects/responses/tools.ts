@@ -1,10 +1,14 @@
 import type { Json, JsonObject } from "../../../core/json.ts"
 import type { Tool } from "../../../core/request.ts"
-import { each, InvalidRequest, isObject, optional, string } from "../fields.ts"
+import { isObject } from "../../../protocols/json.ts"
+import { each, InvalidRequest, optional, string } from "../fields.ts"
 import { passthrough } from "../native.ts"
 import { functionTool } from "../values.ts"
 
-const { rest } = passthrough("codex_responses")
+const { beyond } = passthrough("codex_responses")
+
+/** A deferred tool could be found only through its namespace, so once flattened it is loaded from the start. */
+const unknownOfTool = beyond("type name description parameters strict defer_loading")
 
 /** A tool as the client knows it. */
 export interface ClientTool {
@@ -37,9 +41,6 @@ const freeText = (format: Json | undefined): JsonObject => {
   return { type: "object", properties: { input: { type: "string", description } }, required: ["input"] }
 }
 
-/** A deferred tool could be found only through its namespace, so once flattened it is loaded from the start. */
-const FUNCTION_FIELDS = ["type", "name", "description", "parameters", "strict", "defer_loading"]
-
 const add = (box: Toolbox, source: JsonObject, path: string, namespace?: Pick<Tool, "name" | "description">) => {
   const custom = source.type === "custom"
   const declared = functionTool(source, path)
@@ -53,7 +54,7 @@ const add = (box: Toolbox, source: JsonObject, path: string, namespace?: Pick<To
       ...declared,
       name,
       description: paragraphs(namespace?.description, declared.description),
-      ...(custom ? { parameters: freeText(source.format) } : { native: rest(source, FUNCTION_FIELDS) })
+      ...(custom ? { parameters: freeText(source.format) } : { native: unknownOfTool(source) })
     }
   })
 }
