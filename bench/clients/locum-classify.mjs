@@ -1,0 +1,3 @@
+import { classify } from "../../dist/classify.js"
+
+export const connect = () => ({ classify })

@@ -1,0 +1,22 @@
+// Every subject of a measure gets the same load, and so does each measure that is compared with it.
+
+export const small = { workload: { name: "answer" }, warmUp: 3_000, calls: 2_000 }
+
+export const busy = { ...small, concurrency: 32 }
+
+export const large = (kilobytes, script) => ({
+  workload: { name: "answer", kilobytes, script },
+  warmUp: 24_000 / kilobytes,
+  calls: 40_000 / kilobytes,
+  per: kilobytes / 400
+})
+
+export const burst = (chunks) => ({
+  routes: { primary: `burst-${chunks}` },
+  workload: { name: "stream", chunks },
+  warmUp: 20_000 / chunks,
+  calls: 40_000 / chunks,
+  per: chunks
+})
+
+export const withRoutes = (load, routes) => ({ ...load, routes: { ...load.routes, ...routes } })
