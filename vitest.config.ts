@@ -28,7 +28,10 @@ export default defineConfig({
       AZURE_TOKEN_CREDENTIALS: "EnvironmentCredential"
     },
     projects: [
-      { extends: true, test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/servers/**"] } },
+      {
+        extends: true,
+        test: { name: "unit", include: ["{test,examples}/**/*.test.ts"], exclude: ["test/servers/**"] }
+      },
       {
         extends: true,
         test: { name: "servers", include: ["test/servers/**/*.test.ts"], testTimeout: 120_000, fileParallelism: false }

@@ -79,7 +79,7 @@ export const attempt: (run: Run, leg: Leg, plan: Plan) => Effect.Effect<Result.R
       return Result.succeed(result.success)
     }
     const { kind, status, cause, message } = result.failure
-    const hint = (status === 401 && credential.type === "none" && credential.hint) || ""
+    const hint = (kind === "auth" && "hint" in credential && credential.hint) || ""
     const detail = `${shorten(redact(message, route, grant), MAX_MESSAGE_LENGTH)} ${hint}`.trim()
     record(kind, { detail, status, cause })
     yield* countAttempt(route, kind, millis)

@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import { randomUUID } from "node:crypto"
 import { statSync } from "node:fs"
 import { mkdir, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises"
 import { dirname } from "node:path"
@@ -20,10 +19,13 @@ const attempt = <A>(file: string, reason: StorageError["reason"], run: () => Pro
     }
   })
 
-const unlessMissing = (cause: unknown): undefined => {
-  if (Predicate.hasProperty(cause, "code") && cause.code === "ENOENT") return undefined
-  throw cause
-}
+const unlessCode =
+  (code: string) =>
+  (cause: unknown): undefined => {
+    if (Predicate.hasProperty(cause, "code") && cause.code === code) return undefined
+    throw cause
+  }
+const unlessMissing = unlessCode("ENOENT")
 
 /** Changes whenever the file does. Cheap enough to take on every call. */
 export const fileStamp = (file: string): string => {
@@ -41,7 +43,7 @@ export const readText = (file: string): Effect.Effect<string | undefined, Storag
 
 /**
  * Replaces a file in one step, so that a crash or a full disk leaves the old one whole. A symbolic link is followed.
- * The file gets mode 0600, unless `keepMode` is set and it exists.
+ * The caller holds the file's lock. The file gets mode 0600, unless `keepMode` is set and it exists.
  */
 export const replaceText = (
   file: string,
@@ -52,9 +54,11 @@ export const replaceText = (
     attempt(file, "write", async () => {
       const target = (await realpath(file).catch(unlessMissing)) ?? file
       const existing = options?.keepMode ? await stat(target).catch(unlessMissing) : undefined
-      const temporary = `${target}.${randomUUID()}.tmp`
+      // One name, so that what a killed writer left behind, secrets and all, goes with the next write.
+      const temporary = `${target}.locum-tmp`
       try {
-        await writeFile(temporary, text, { mode: existing?.mode ?? PRIVATE, flush: true })
+        await rm(temporary, { force: true })
+        await writeFile(temporary, text, { flag: "wx", mode: existing?.mode ?? PRIVATE, flush: true })
         await rename(temporary, target)
       } finally {
         await rm(temporary, { force: true })
@@ -71,20 +75,27 @@ export const withFileLock = <A, E, R>(
   Effect.acquireUseRelease(
     attempt(file, "lock", () => acquireLock(file, options?.waitMillis ?? 30_000)),
     () => effect,
-    (release) => Effect.ignore(Effect.tryPromise(release))
+    (release) => Effect.ignore(Effect.tryPromise(() => release()))
   )
 
-const acquireLock = async (file: string, waitMillis: number): Promise<() => Promise<void>> => {
-  const { default: lockfile } = await import("proper-lockfile")
+type Release = () => Promise<void>
+
+const acquireLock = async (file: string, waitMillis: number): Promise<Release> => {
   await mkdir(dirname(file), { recursive: true, mode: 0o700 })
-  for (let waited = 0; ; waited += LOCK_POLL_MILLIS) {
-    try {
-      // The default `onCompromised` throws from a timer, which would end the process.
-      return await lockfile.lock(file, { realpath: false, stale: STALE_LOCK_MILLIS, onCompromised: () => {} })
-    } catch (cause) {
-      // The library's own retries would also wait out a read-only folder.
-      if (!Predicate.hasProperty(cause, "code") || cause.code !== "ELOCKED" || waited >= waitMillis) throw cause
-      await new Promise((resume) => setTimeout(resume, LOCK_POLL_MILLIS))
-    }
+  for (let waited = 0; waited <= waitMillis; waited += LOCK_POLL_MILLIS) {
+    // Breaking a dead holder's lock takes two steps, so waiters go through a turnstile, or two of them could win.
+    const leaveTurnstile = await tryLock(`${file}.turn`)
+    const release = leaveTurnstile && (await tryLock(file).finally(() => leaveTurnstile().catch(() => {})))
+    if (release) return release
+    await new Promise((resume) => setTimeout(resume, LOCK_POLL_MILLIS * (0.5 + Math.random())))
   }
+  throw new Error("another process is holding the lock")
+}
+
+/** The library's own retries are not used, as they would also wait out a read-only folder. */
+const tryLock = async (file: string): Promise<Release | undefined> => {
+  const { default: lockfile } = await import("proper-lockfile")
+  // The default `onCompromised` throws from a timer, which would end the process.
+  const options = { realpath: false, stale: STALE_LOCK_MILLIS, onCompromised: () => {} }
+  return lockfile.lock(file, options).catch(unlessCode("ELOCKED"))
 }

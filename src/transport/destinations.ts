@@ -35,7 +35,8 @@ export class Destinations {
       this.#agents.get(agentKey) ?? (proxy ? proxyAgent(proxy, secure) : Promise.resolve(new client.Agent(pooling)))
     this.#agents.set(agentKey, agent)
     const trust = tls && { rejectUnauthorized: tls.verify, ca: tls.caFile && (await readFile(tls.caFile, "utf8")) }
-    const destination = { request: client.request, options: { hostname, port, path, agent: await agent, ...trust } }
+    const options = { hostname, port, path, agent: await agent, ...trust, ...(proxy && secure && identityOf(hostname)) }
+    const destination = { request: client.request, options }
     if (this.#known.size >= MAX_REMEMBERED_URLS) this.#known.clear()
     this.#known.set(keyOf(url, tls), destination)
     return destination
@@ -49,6 +50,12 @@ export class Destinations {
 }
 
 const keyOf = (url: string, tls: SendOptions["tls"]) => (tls ? `${url} ${tls.verify} ${tls.caFile}` : url)
+
+/** Through a tunnel to an IP address, the certificate would otherwise be checked against `localhost`. */
+const identityOf = (hostname: string | null | undefined): Https.RequestOptions => ({
+  checkServerIdentity: (_, certificate) =>
+    process.getBuiltinModule("node:tls").checkServerIdentity(hostname ?? "", certificate)
+})
 
 const proxyAgent = async (proxy: string, secure: boolean): Promise<Http.Agent> =>
   secure
