@@ -3,6 +3,7 @@ import type { Json } from "../core/json.ts"
 import type { Media, Part, Request } from "../core/request.ts"
 import type { Traits } from "../providers/traits.ts"
 import { identify, isCarried, isImage, isInlineText, pdf } from "./hand-off/media.ts"
+import { isObject } from "./json.ts"
 
 const usualCharactersPerToken = 4
 /** More than prose or code averages under any tokenizer in use, so dividing by it gives a floor. */
@@ -17,11 +18,13 @@ const sum = <A>(items: ReadonlyArray<A>, measure: (item: A) => number): number =
 }
 
 /** Roughly the length of the value's JSON, without writing it out. */
-const jsonLength = (value: Json): number => {
+const jsonLength = (value: Json | undefined): number => {
   if (typeof value === "string") return value.length + 2
-  if (typeof value !== "object" || value === null) return 4
   if (Array.isArray(value)) return sum(value, jsonLength) + 2
-  return sum(Object.entries(value), ([key, inner]) => key.length + 3 + jsonLength(inner)) + 2
+  if (!isObject(value)) return 4
+  let length = 2
+  for (const key in value) length += key.length + 3 + jsonLength(value[key])
+  return length
 }
 
 /** Counts only what every route is sent as text. */

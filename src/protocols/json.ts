@@ -1,3 +1,4 @@
+/// <reference lib="es2024.string" />
 import type { Json, JsonObject } from "../core/json.ts"
 
 type Value = Json | undefined
@@ -41,9 +42,16 @@ export const omitWithin = (object: JsonObject, field: string, key: string): Json
   return isEmpty(rest) ? omit(object, field) : { ...object, [field]: rest }
 }
 
+const isWellFormed = (value: unknown): boolean => {
+  if (typeof value === "string") return value.isWellFormed()
+  if (Array.isArray(value)) return value.every(isWellFormed)
+  if (isObject(value)) for (const key in value) if (!key.isWellFormed() || !isWellFormed(value[key])) return false
+  return true
+}
+
 /** Providers reject half a surrogate pair, and those are the only `\ud…` escapes that `JSON.stringify` writes. */
 export const stringify = (value: object): string => {
   const json = JSON.stringify(value)
-  if (!json.includes("\\ud")) return json
+  if (isWellFormed(value)) return json
   return json.replace(/\\(?:\\|ud[0-9a-f]{3})/g, (found) => (found.length > 2 ? "\ufffd" : found))
 }

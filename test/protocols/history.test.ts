@@ -119,6 +119,7 @@ describe("turns", () => {
     const messages = chat(assistant("Hello"), user("a"), assistant(" \n"), user("b"), assistant("Half an"))
     expect(roles(messages)).toBe("user assistant user assistant user")
     expect(messages[2].content).toBe("a\n\nb")
+    expect(chat(user("Hi"), assistant("One", " two"), assistant("Three"))[1].content).toBe("One two\n\nThree")
   })
 
   it("moves a late system message to the start unless the model takes it there", () => {

@@ -35,6 +35,16 @@ interface Slots {
 
 type Draft = SystemTurn | UserTurn | AssistantTurn | Slots
 
+const callAsText = ({ id, name, input }: ToolCall): Text =>
+  text(`\n[Tool call ${id}: ${name} ${JSON.stringify(input)}]`)
+
+/** Keeps the text of two messages apart when they become one turn. */
+const endParagraph = ({ parts }: AssistantTurn): void => {
+  const last = parts.at(-1)
+  if (last?.type !== "text" || last.seal !== undefined || last.text.endsWith("\n")) return
+  parts[parts.length - 1] = { ...last, text: `${last.text}\n\n` }
+}
+
 /** Sorts every part into the turn where it belongs, and pairs results with calls. */
 const draft = (messages: ReadonlyArray<Message>, callsAsText: boolean, fitting: Fitting): Array<Draft> => {
   const { dialect, target, traits } = fitting
@@ -73,17 +83,15 @@ const draft = (messages: ReadonlyArray<Message>, callsAsText: boolean, fitting: 
   }
 
   for (const { role, parts, native: given } of messages) {
+    if (role === "assistant" && open !== undefined) endParagraph(open.turn)
     const native = fitNative(given, fitting)
     const forUser: Array<Content> = []
     const forSystem: SystemTurn["parts"] = []
     for (const part of parts) {
       if (part.type === "tool-result") addResult(part, forUser)
       else if (part.type === "tool-call") {
-        if (!callsAsText) addCall(part, native)
-        else
-          assistant(native).turn.parts.push(
-            text(`\n[Tool call ${part.id}: ${part.name} ${JSON.stringify(part.input)}]`)
-          )
+        if (callsAsText) assistant(native).turn.parts.push(callAsText(part))
+        else addCall(part, native)
       } else if (part.type === "reasoning") {
         const kept = fitReasoning(part, fitting)
         if (kept !== undefined) assistant(native).turn.parts.push(kept)
@@ -124,7 +132,10 @@ export const fitHistory = (request: Request, callsAsText: boolean, fitting: Fitt
   const addAssistant = (turn: AssistantTurn) => {
     if (turn.parts.every((part) => part.type === "reasoning")) return
     const last = turns.at(-1)
-    if (last?.role === "assistant") return extend(last.parts, turn.parts)
+    if (last?.role === "assistant") {
+      endParagraph(last)
+      return extend(last.parts, turn.parts)
+    }
     if (last === undefined && turn.parts[0]?.type !== "opaque") addUser({ role: "user", parts: [text("Begin.")] })
     turns.push(turn)
   }

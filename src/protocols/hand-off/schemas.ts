@@ -6,7 +6,8 @@ const namesSchemas = new Set(["properties", "patternProperties", "$defs", "defin
 
 const mapValues = (object: JsonObject, change: (value: Json, key: string) => Json): JsonObject => {
   let changed = object
-  for (const [key, value] of Object.entries(object)) {
+  for (const key in object) {
+    const value = object[key] ?? null
     const next = change(value, key)
     if (next === value) continue
     if (changed === object) changed = { ...object }
@@ -17,13 +18,15 @@ const mapValues = (object: JsonObject, change: (value: Json, key: string) => Jso
 
 /** Applies `change` to a schema and to every schema inside it, innermost first. */
 export const mapSchema = (schema: JsonObject, change: (node: JsonObject) => JsonObject): JsonObject => {
-  const visit = (value: Json): Json =>
-    isObject(value) ? mapSchema(value, change) : Array.isArray(value) ? value.map(visit) : value
-  return change(
-    mapValues(schema, (value, key) =>
-      holdsSchemas.has(key) ? visit(value) : namesSchemas.has(key) && isObject(value) ? mapValues(value, visit) : value
-    )
-  )
+  const visit = (value: Json): Json => {
+    if (isObject(value)) return change(mapValues(value, visitKeyword))
+    return Array.isArray(value) ? value.map(visit) : value
+  }
+  const visitKeyword = (value: Json, key: string): Json => {
+    if (holdsSchemas.has(key)) return visit(value)
+    return namesSchemas.has(key) && isObject(value) ? mapValues(value, visit) : value
+  }
+  return change(mapValues(schema, visitKeyword))
 }
 
 const hasType = (node: JsonObject, type: string): boolean => node.type === type || asArray(node.type).includes(type)
@@ -35,7 +38,7 @@ const definitionOf = (ref: Json | undefined, root: JsonObject): JsonObject | und
 
 /** The schema with a reference at its root written out. */
 export const inlineRoot = (schema: JsonObject): JsonObject => {
-  const definition = definitionOf(schema.$ref, schema)
+  const definition = schema.$ref === undefined ? undefined : definitionOf(schema.$ref, schema)
   return definition === undefined ? schema : { ...definition, ...omit(schema, "$ref") }
 }
 
@@ -72,9 +75,8 @@ export const isPlainObjectSchema = (schema: JsonObject): boolean =>
 /** Tool parameters as every provider takes them: an object at the root, and `items` on each array. */
 export const portableParameters = (schema: JsonObject): JsonObject => {
   const root = inlineRoot(schema)
-  return mapSchema(
-    isPlainObjectSchema(root) ? { ...root, properties: root.properties ?? {} } : flattenRoot(root),
-    (node) => (hasType(node, "array") && node.items === undefined ? { ...node, items: {} } : node)
+  return mapSchema(isPlainObjectSchema(root) && root.properties !== undefined ? root : flattenRoot(root), (node) =>
+    hasType(node, "array") && node.items === undefined ? { ...node, items: {} } : node
   )
 }
 
