@@ -59,12 +59,13 @@ const limitConnecting = (request: ClientRequest) => {
 
 const responseOf = (message: IncomingMessage): WireResponse => {
   let waiting: ((next: WireResponse["read"]) => void) | undefined
+  let hasEnded = false
 
   const take = (): WireResponse["read"] | undefined => {
     const bytes: Buffer | null = message.read()
     if (bytes !== null) return Effect.succeed(bytes)
-    if (message.complete) return Effect.undefined
-    return message.destroyed ? Effect.fail(connectionFailure(message.errored)) : undefined
+    if (hasEnded) return Effect.undefined
+    return message.destroyed && !message.readableEnded ? Effect.fail(connectionFailure(message.errored)) : undefined
   }
   const wake = () => {
     const resume = waiting
@@ -77,7 +78,13 @@ const responseOf = (message: IncomingMessage): WireResponse => {
     waiting = resume
     wake()
   })
+  const end = () => {
+    hasEnded = true
+    wake()
+  }
   message.on("readable", wake).on("error", wake).on("close", wake)
+  // Node frees the socket a tick after the end. Any sooner, and the caller's next request would open another.
+  message.on("end", () => process.nextTick(end))
 
   return {
     status: message.statusCode ?? 0,
