@@ -10,8 +10,11 @@ import { bad, dim, type Line, table } from "./terminal/text.ts"
 /** The command line, or an answer to a prompt, asks for something that cannot be done. */
 export class UsageError extends Data.TaggedError("UsageError")<{ readonly message: string }> {}
 
+/** A route that was about to be saved did not answer. */
+export class CheckError extends Data.TaggedError("CheckError")<{ readonly kind: string; readonly message: string }> {}
+
 /** The failures that a command may end in. Anything else is a bug, and gets a stack trace. */
-export type Expected = LocumError | StorageError | LoginError | UsageError
+export type Expected = LocumError | StorageError | LoginError | UsageError | CheckError
 
 const ownKinds = { ConfigError: "config", UsageError: "usage", StorageError: "storage", LoginError: "login" }
 
@@ -36,10 +39,14 @@ export const attemptsTable = (attempts: ReadonlyArray<Attempt>): ReadonlyArray<L
 export const showFailure = (error: Expected): Effect.Effect<void> =>
   notify([bad("Error: "), error.message], ...(isCallError(error) ? attemptsTable(error.attempts) : []))
 
-const failureJson = (error: Expected) =>
-  isCallError(error)
-    ? { error: { kind: error.kind, message: error.message, retry_at: error.retryAt ?? null }, attempts: error.attempts }
-    : { error: { kind: ownKinds[error._tag], message: error.message, retry_at: null }, attempts: [] }
+const failureJson = (error: Expected) => ({
+  error: {
+    kind: "kind" in error ? error.kind : ownKinds[error._tag],
+    message: error.message,
+    retry_at: (isCallError(error) && error.retryAt) || null
+  },
+  attempts: isCallError(error) ? error.attempts : []
+})
 
 /** Says why the command failed, and sets the exit code. */
 export const reportFailure = (error: Expected, json: boolean): Effect.Effect<void> =>

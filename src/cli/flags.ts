@@ -74,14 +74,14 @@ export const credential = {
   type: oneOf("type", ["api-key", "oauth"], "An API key, read from a hidden prompt or standard input, or a login"),
   label: text("label", "TEXT", "A name for the credential"),
   browser: optional(Flag.Boolean("browser"), "", "Whether a browser on this machine finishes the login"),
-  region: oneOf("region", ["cn"], "Sign in to MiniMax's service in China"),
-  yes: toggle("yes", "Go ahead with a login that its vendor restricts")
+  region: oneOf("region", ["cn"], "Sign in to MiniMax's service in China")
 }
 
 export const picker = {
   ...pin,
   ...credential,
-  check: toggle("check", "Call the route first, and save it only if it answers")
+  name: text("name", "NAME", "Declare a custom endpoint under this name"),
+  check: optional(Flag.Boolean("check"), "", "Call the route before saving it (default: only after prompts)")
 }
 
 export const fallbackRemove = {

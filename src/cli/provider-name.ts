@@ -11,6 +11,8 @@ import { currentSettings } from "./runtime.ts"
 export interface Named {
   /** As routes and benches have it. */
   readonly name: string
+  /** As a config entry must have it: `custom:<name>` where the bare name would mean a built-in provider. */
+  readonly written: string
   /** As the credential store has it. */
   readonly pool: string
   /** Absent for a custom endpoint, named or not. */
@@ -29,6 +31,7 @@ export const findProvider: (given: string) => Effect.Effect<Named, UsageError, S
     }
     const name = nameOf(target)
     const pool = target.type === "endpoint" ? `custom:${name}` : name
-    return { name, pool, profile: target.type === "profile" ? target.profile : undefined }
+    const written = findTarget(context, name)?.type === target.type ? name : pool
+    return { name, written, pool, profile: target.type === "profile" ? target.profile : undefined }
   }
 )

@@ -1,7 +1,7 @@
 import { durationLabel, routeLabel } from "../core/wording.ts"
 import type { Credential } from "../credentials/credential.ts"
 import type { Route } from "../resolve/route.ts"
-import { bad, dim, type Line, table } from "./terminal/text.ts"
+import { bad, dim, type Line, type Span, table } from "./terminal/text.ts"
 
 /** A base URL without its user name, password and query values, any of which may be a secret. */
 export const publicUrl = (baseUrl: string): string =>
@@ -47,17 +47,19 @@ export const routeJson = (route: Route): object => ({
   }
 })
 
-const poolLabel = ({ credentials: [first, ...more] }: Route): string =>
+export const poolLabel = ({ credentials: [first, ...more] }: Route): string =>
   `${first?.source ?? ""}${more.length > 0 ? ` and ${more.length} more` : ""}`
 
-/** A chain, one line a route. A fallback has the number that `fallback remove` takes. */
-export const routesTable = (routes: ReadonlyArray<Route>): ReadonlyArray<Line> =>
-  table(
-    routes.map((route) => [
-      dim(route.position === undefined ? route.place : `${route.position + 1}`),
-      routeLabel(route),
-      dim(route.endpoint),
-      route.unusable === undefined ? dim(poolLabel(route)) : bad(`unusable: ${route.unusable}`)
-    ]),
-    "  "
-  )
+/** Routes with one key behave alike, in whichever chain they stand. */
+export const routeKey = ({ provider, model, endpoint, apiMode, credentials, unusable }: Route): string =>
+  JSON.stringify([provider, model, endpoint, apiMode, unusable, credentials.map(({ id }) => id)])
+
+/** A fallback has the number that `fallback remove` takes. */
+export const routeRow = (route: Route): ReadonlyArray<Span> => [
+  dim(route.place === "primary" ? "main" : route.position === undefined ? "" : `${route.position + 1}`),
+  routeLabel(route),
+  dim(route.endpoint),
+  route.unusable === undefined ? dim(poolLabel(route)) : bad(`unusable: ${route.unusable}`)
+]
+
+export const routesTable = (routes: ReadonlyArray<Route>): ReadonlyArray<Line> => table(routes.map(routeRow), "  ")

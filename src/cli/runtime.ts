@@ -2,9 +2,11 @@ import * as Effect from "effect/Effect"
 import type { ConfigError } from "../core/errors.ts"
 import type { LocumEvent } from "../core/events.ts"
 import { describeEvent } from "../core/wording.ts"
+import { layerMemoryStore } from "../health/HealthStore.ts"
 import type { Chain, Selector } from "../resolve/route.ts"
 import { Settings, type Snapshot } from "../resolve/Settings.ts"
 import { layerRuntime, type Runtime, type RuntimeOptions } from "../runtime/layer.ts"
+import type { Expected } from "./failure.ts"
 import { notify } from "./terminal/screen.ts"
 import { dim, good, type Line, oneLine, warn } from "./terminal/text.ts"
 
@@ -26,6 +28,19 @@ export const withRuntime = <A, E>(
   options: RuntimeOptions
 ): Effect.Effect<A, E | ConfigError> =>
   Effect.provide(effect, layerRuntime({ onEvent: (event) => notify(...eventLines(event)), ...options }))
+
+/** A command that has no use for real health: it neither reads benches nor needs Redis to be up. */
+export const offline =
+  <Input extends { readonly home: string | undefined }>(
+    body: (input: Input) => Effect.Effect<void, Expected, Runtime>
+  ): ((input: Input) => Effect.Effect<void, Expected>) =>
+  (input) =>
+    withRuntime(body(input), { home: input.home, health: layerMemoryStore, onEvent: () => Effect.void })
+
+/** Only the demo runs without a home. */
+export const currentHome: Effect.Effect<string, never, Settings> = Effect.flatMap(Settings, ({ home }) =>
+  home === undefined ? Effect.die("This command needs a home") : Effect.succeed(home)
+)
 
 export const currentSettings: Effect.Effect<Snapshot, never, Settings> = Effect.flatMap(
   Settings,

@@ -26,7 +26,8 @@ const ask = Effect.fnUntraced(function* (selector: Selector, input: flags.Input<
   const images = yield* Effect.forEach(input.images, loadImage)
   const isGiven = input.prompt.length > 0
   if (!isGiven && !json && process.stdin.isTTY && process.stdout.isTTY) {
-    //INTERACTIVE
+    const { converse } = yield* Effect.promise(() => import("../chat/interactive.ts"))
+    return yield* withRuntime(converse(selector, effort, images), { home })
   }
 
   const text = isGiven || process.stdin.isTTY ? input.prompt.join(" ") : yield* readInput

@@ -3,12 +3,10 @@ import * as Effect from "effect/Effect"
 import type { Effort } from "../../core/effort.ts"
 import { routeLabel } from "../../core/wording.ts"
 import type { Credential } from "../../credentials/credential.ts"
-import { layerMemoryStore } from "../../health/HealthStore.ts"
 import type { Route } from "../../resolve/route.ts"
-import type { Expected } from "../failure.ts"
 import type * as flags from "../flags.ts"
 import { expiryLabel, keyFingerprint, publicUrl, routeJson } from "../routes.ts"
-import { chainOf, warningLine, withRuntime } from "../runtime.ts"
+import { chainOf, offline, warningLine } from "../runtime.ts"
 import { selectorOf } from "../selector.ts"
 import { notify, print, printJson } from "../terminal/screen.ts"
 import { bad, bold, dim, type Line, oneLine, table } from "../terminal/text.ts"
@@ -41,11 +39,9 @@ const explain = (route: Route, index: number, effort: Effort | undefined, now: n
   ]
 }
 
-export const resolve: (input: flags.Input<typeof flags.resolve>) => Effect.Effect<void, Expected> = Effect.fnUntraced(
-  function* (input) {
-    const selector = yield* selectorOf(input)
-    const chain = yield* withRuntime(chainOf(selector), { home: input.home, health: layerMemoryStore })
-    const { routes, policy, warnings, detectedFrom } = chain
+export const resolve = offline(
+  Effect.fnUntraced(function* (input: flags.Input<typeof flags.resolve>) {
+    const { routes, policy, warnings, detectedFrom } = yield* chainOf(yield* selectorOf(input))
     if (input.json) {
       return yield* printJson({
         routes: routes.map(routeJson),
@@ -57,5 +53,5 @@ export const resolve: (input: flags.Input<typeof flags.resolve>) => Effect.Effec
     const now = yield* Clock.currentTimeMillis
     yield* print(...routes.flatMap((route, index) => explain(route, index, input.reasoning, now)))
     yield* notify(...warnings.map(warningLine))
-  }
+  })
 )

@@ -9,7 +9,7 @@ const QUIET_FRAMES = 4
 const ERASE_LINE = "\r\x1b[2K"
 
 /** Both streams may be the one terminal, so what it shows is tracked in one place. */
-const screen = { midLine: false, spinning: false, quietFrames: 0 }
+const screen = { midLine: false, spinning: false, quietFrames: 0, isAsking: false }
 
 export const hasColour = (stream: NodeJS.WriteStream): boolean => stream.isTTY && stream.hasColors()
 
@@ -66,7 +66,7 @@ export const withProgress = <A, E, R>(effect: Effect.Effect<A, E, R>, label: str
   const spin = Effect.gen(function* () {
     for (let frame = 1; ; frame++) {
       yield* Effect.sleep(FRAME_MILLIS)
-      if (++screen.quietFrames < QUIET_FRAMES || screen.midLine) continue
+      if (++screen.quietFrames < QUIET_FRAMES || screen.midLine || screen.isAsking) continue
       const seconds = Math.floor((frame * FRAME_MILLIS) / 1000)
       const text = `${FRAMES[frame % FRAMES.length]} ${oneLine(label)}${seconds > 1 ? ` (${seconds} s)` : ""}`
       // A line that wraps could not be erased.
@@ -80,6 +80,12 @@ export const withProgress = <A, E, R>(effect: Effect.Effect<A, E, R>, label: str
     () => effect,
     (spinner) => Effect.map(Fiber.interrupt(spinner), eraseSpinner)
   )
+}
+
+/** Keeps a spinner off the screen while a prompt has it. */
+export const holdProgress = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> => {
+  const hold = (isAsking: boolean) => Effect.sync(() => ((screen.isAsking = isAsking), eraseSpinner()))
+  return Effect.ensuring(Effect.andThen(hold(true), effect), hold(false))
 }
 
 /** Resolves once all that was written has left the process. */

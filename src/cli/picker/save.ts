@@ -1,0 +1,85 @@
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import { slug } from "../../config/config.ts"
+import * as Edit from "../../config/edit.ts"
+import { configFile } from "../../config/home.ts"
+import { routeLabel } from "../../core/wording.ts"
+import { addKey } from "../../credentials/manage.ts"
+import type { Pin } from "../../resolve/route.ts"
+import type { Settings } from "../../resolve/Settings.ts"
+import { type Expected, UsageError } from "../failure.ts"
+import { findProvider } from "../provider-name.ts"
+import { routeKey } from "../routes.ts"
+import { chainOf, currentHome, currentSettings } from "../runtime.ts"
+import { oneLine } from "../terminal/text.ts"
+import { declareEndpoint } from "./declare.ts"
+import type { Picked } from "./picker.ts"
+
+export interface Saved extends Edit.Edited {
+  /** Names the file. */
+  readonly message: string
+}
+
+type Saving = Effect.Effect<Saved, Expected, Settings>
+
+const saved = (edited: Edit.Edited, message: string): Saved => ({ ...edited, message: oneLine(message) })
+
+const routeOf = (pin: Pin) => Effect.map(chainOf({ role: "main", pin }), ({ routes }) => routes[0])
+
+/** Saves what a pick needs beside its entry: a new endpoint in the config, and a key in the credential store. */
+export const saveAround: (picked: Picked, label: string | undefined) => Effect.Effect<Pin, Expected, Settings> =
+  Effect.fnUntraced(function* ({ provider, pin: { apiKey, ...pin }, endpointName }, label) {
+    const home = yield* currentHome
+    const declared = (yield* currentSettings).config.endpoints.get(slug(endpointName ?? ""))
+    const name = declared?.name ?? endpointName
+    if (apiKey !== undefined) yield* addKey(home, name === undefined ? provider.pool : `custom:${name}`, apiKey, label)
+    if (name === undefined) return pin
+    if (declared === undefined) yield* declareEndpoint(home, name, pin)
+    return { provider: name, model: pin.model }
+  })
+
+/** A pin as a config entry. An alias or a declared entry may hold a key, which is never copied. */
+const choiceOf = Effect.fnUntraced(function* (pin: Pin) {
+  const route = yield* routeOf(pin)
+  const provider = pin.declared === undefined && pin.provider !== undefined ? pin.provider : route.provider
+  const choice: Edit.Choice = {
+    provider: (yield* findProvider(provider)).written,
+    model: route.model,
+    baseUrl: pin.baseUrl,
+    apiMode: pin.apiMode
+  }
+  const plain = yield* Effect.result(routeOf(choice))
+  if (Result.isSuccess(plain) && routeKey(plain.success) === routeKey(route)) return { choice, route }
+  const message = `${routeLabel(route)} has a URL or a key of its own, so it was not saved. Declare it under providers first.`
+  return yield* new UsageError({ message })
+})
+
+export const saveMain: (pin: Pin) => Saving = Effect.fnUntraced(function* (pin) {
+  const { choice, route } = yield* choiceOf(pin)
+  const edited = yield* Edit.setMainModel(yield* currentHome, choice, (yield* currentSettings).registry)
+  return saved(
+    edited,
+    `${routeLabel(route)} is ${edited.changed ? "now" : "already"} the main model in ${edited.file}.`
+  )
+})
+
+export const saveFallback: (pin: Pin) => Saving = Effect.fnUntraced(function* (pin) {
+  const { choice, route } = yield* choiceOf(pin)
+  const home = yield* currentHome
+  const chain = Result.getOrUndefined((yield* currentSettings).chain({ role: "main" }))
+  const edited = chain?.routes.some((other) => routeKey(other) === routeKey(route))
+    ? { file: configFile(home), changed: false }
+    : yield* Edit.addFallback(home, choice)
+  const label = routeLabel(route)
+  return saved(edited, edited.changed ? `Added ${label} to ${edited.file}.` : `${label} is already in the chain.`)
+})
+
+/** `number` counts from 1. */
+export const dropFallback: (number: number) => Saving = Effect.fnUntraced(function* (number) {
+  const edited = yield* Edit.removeFallback(yield* currentHome, number - 1)
+  return saved(edited, `Removed fallback ${number} from ${edited.file}.`)
+})
+
+export const dropFallbacks: Saving = Effect.map(Effect.flatMap(currentHome, Edit.clearFallbacks), (edited) =>
+  saved(edited, edited.changed ? `Removed every fallback from ${edited.file}.` : "There are no fallbacks.")
+)
