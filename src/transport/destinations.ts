@@ -35,7 +35,15 @@ export class Destinations {
       this.#agents.get(agentKey) ?? (proxy ? proxyAgent(proxy, secure) : Promise.resolve(new client.Agent(pooling)))
     this.#agents.set(agentKey, agent)
     const trust = tls && { rejectUnauthorized: tls.verify, ca: tls.caFile && (await readFile(tls.caFile, "utf8")) }
-    const options = { hostname, port, path, agent: await agent, ...trust, ...(proxy && secure && identityOf(hostname)) }
+    const options = {
+      protocol,
+      hostname,
+      port,
+      path,
+      agent: await agent,
+      ...trust,
+      ...(proxy && secure && identityOf(hostname))
+    }
     const destination = { request: client.request, options }
     if (this.#known.size >= MAX_REMEMBERED_URLS) this.#known.clear()
     this.#known.set(keyOf(url, tls), destination)
