@@ -98,6 +98,13 @@ const assistantContent = blocks((block, path): Part | Parcel => {
   }
 })
 
+/** Claude Code's note for Anthropic's billing is no instruction, and would spoil another provider's prompt cache. */
+const systemContent = blocks((block, path) =>
+  typeof block.text === "string" && block.text.startsWith("x-anthropic-billing-header")
+    ? opaque(block)
+    : plainBlock(block, path)
+)
+
 const roles = oneOf(["user", "assistant", "system"])
 
 const turn = (source: JsonObject, path: string): Message | ReadonlyArray<Message> => {
@@ -146,7 +153,7 @@ const effortOfThinking = (thinking: JsonObject | undefined): Effort | undefined 
 const NO_CAP = 128_000
 
 export const decodeRequest = (body: JsonObject, headers: ClientHeaders): Request => {
-  const system = optional(plainContent, body.system, "system")
+  const system = optional(systemContent, body.system, "system")
   const turns = nonEmpty(each(body.messages, "messages", turn), "messages").flat()
   const { functions, others } = toolsOf(body.tools)
   const choice = optional(object, body.tool_choice, "tool_choice")
