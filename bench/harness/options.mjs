@@ -10,7 +10,7 @@ export const usage = `Usage: npm run bench -- [MEASURE or GROUP]... [options]
 
   --only A,B   only these subjects: ${allSubjects.join(", ")}
   --quick      one round with a fifth of the calls; code is less warm, so figures are higher
-  --rounds N   default 3
+  --rounds N   by default 3 for targets and scaling, and 1 for the rest
   --profile    write a .cpuprofile of Locum's process for each measure, to a temporary folder
   --save       after a whole run, rewrite bench/results.json, docs/performance.md and its chart
 
@@ -45,17 +45,17 @@ export const readOptions = () => {
   })
   const names = positionals.length > 0 ? positionals : [...groups, "faults"]
   const only = values.only?.split(",") ?? allSubjects
-  const rounds = Number(values.rounds ?? (values.quick || values.profile ? 1 : 3))
+  const usualRounds = values.quick || values.profile ? 1 : undefined
+  const rounds = values.rounds === undefined ? usualRounds : Number(values.rounds)
   rejectUnknown(names, [...groups, "faults", ...measures.map(({ id }) => id)], "measure")
   rejectUnknown(only, allSubjects, "subject")
-  if (!Number.isInteger(rounds) || rounds < 1) throw new Error("--rounds takes a whole number above 0.")
+  if (!/^[1-9]\d*$/.test(rounds ?? 1)) throw new Error("--rounds takes a whole number above 0.")
   if (values.save && (positionals.length > 0 || values.only || values.profile)) {
     throw new Error("--save needs a whole run: name no measure, and leave out --only and --profile.")
   }
   return {
     ...values,
-    rounds,
-    measures: choose(names, only),
+    measures: choose(names, only).map((measure) => ({ ...measure, rounds: rounds ?? measure.rounds })),
     faultSubjects: names.includes("faults") ? faultSubjects.filter((name) => only.includes(name)) : []
   }
 }

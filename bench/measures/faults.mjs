@@ -23,9 +23,14 @@ const scenarios = [
   { title: "Stream: cut after text", primary: "cut", stream: true },
   { title: "Stream: ends with no finish", primary: "unfinished", stream: true },
   { title: "Stream: stalls", primary: "stalled", stream: true },
-  { title: "Stream: stalls, with a 0.5 s limit set", primary: "stalled", stream: true, limitSeconds: 0.5 }
+  { title: "Stream: stalls, with a 0.5 s limit set", primary: "stalled", stream: true, limitSeconds: 0.5 },
+  { title: "Stream: no headers, with a 0.5 s limit set", primary: "mute", stream: true, limitSeconds: 0.5 }
 ]
 
+const CALLS = 20
+const PATIENCE_MILLIS = 15_000
+/** Locum promises that other processes know of a bench within this time. */
+const SHARING_MILLIS = 250
 /** A scenario that takes longer is left to wait while the next one starts. */
 const HEAD_START_MILLIS = 1_500
 
@@ -38,12 +43,12 @@ const refusingPort = async (stage, upstream) => {
 }
 
 /** A subject's processes, warmed on healthy routes. Each `endure` makes a new client in them. */
-const startSubject = async (stage, name, patienceMillis) => {
+const startSubject = async (stage, name) => {
   const caller = await stage.caller()
   const gateway = name === "portkey" ? await stage.gateway(name) : undefined
-  const endure = (routes, { calls = 20, together, stream }) => {
+  const endure = (routes, { calls = CALLS, together, stream }) => {
     const job = gateway ? { client: "openai", routes: gateway.through(routes) } : { client: name, routes }
-    return caller.ask("endure", { ...job, calls, together, stream, patienceMillis })
+    return caller.ask("endure", { ...job, calls, together, stream, patienceMillis: PATIENCE_MILLIS })
   }
   for (const stream of [false, true]) {
     const outcomes = (await endure(stage.routes(), { calls: 5, stream })).map(({ outcome }) => outcome)
@@ -60,45 +65,38 @@ const summary = (results, calls) => {
   return times.length > 0 ? { outcomes, slowest: Math.max(...times), median: median(times) } : { outcomes }
 }
 
-const playAll = (upstream, name, patienceMillis) =>
-  onStage(upstream, async (stage) => {
-    const first = await startSubject(stage, name, patienceMillis)
-    const second = await startSubject(stage, name, patienceMillis)
-
-    const play = async (scenario) => {
-      const { primary, backup, limitSeconds, refused, secondProcess, calls = 20 } = scenario
-      const primaryPort = refused ? await refusingPort(stage, upstream) : undefined
-      const routes = stage.routes({ primary, backup, limitSeconds, primaryPort })
-      if (secondProcess) {
-        await first.endure(routes, scenario)
-        await sleep(250)
-      }
-      const before = await routes.tally()
-      const results = await (secondProcess ? second : first).endure(routes, scenario)
-      const after = await routes.tally()
-      return {
-        ...summary(results, calls),
-        toPrimary: refused ? await first.connectionsTo(primaryPort) : after.primary - before.primary,
-        toBackup: after.backup - before.backup
-      }
-    }
-
-    const plays = []
-    for (const scenario of scenarios) {
-      plays.push(play(scenario))
-      await Promise.race([Promise.all(plays), plays.at(-1), sleep(HEAD_START_MILLIS)])
-    }
-    return Promise.all(plays)
-  })
-
-export const runFaults = async ({ upstream, faultSubjects: subjects, quick, onProgress, onFailure }) => {
-  const rows = scenarios.map(({ title, hopeless }) => ({ title, hopeless, subjects: {} }))
-  for (const name of subjects) {
-    onProgress(`faults, ${name}`)
-    await playAll(upstream, name, quick ? 4_000 : 12_000).then(
-      (cells) => cells.forEach((cell, index) => (rows[index].subjects[name] = cell)),
-      (error) => onFailure(`faults, ${name}`, error)
-    )
+const play = async (stage, upstream, [first, second], scenario) => {
+  const { primary, backup, limitSeconds, refused, secondProcess, calls = CALLS } = scenario
+  const primaryPort = refused ? await refusingPort(stage, upstream) : undefined
+  const routes = stage.routes({ primary, backup, limitSeconds, primaryPort })
+  if (secondProcess) {
+    await first.endure(routes, scenario)
+    await sleep(SHARING_MILLIS)
   }
-  return subjects.length > 0 ? rows : []
+  const before = await routes.tally()
+  const results = await (secondProcess ? second : first).endure(routes, scenario)
+  const after = await routes.tally()
+  return {
+    ...summary(results, calls),
+    toPrimary: refused ? await first.connectionsTo(primaryPort) : after.primary - before.primary,
+    toBackup: after.backup - before.backup
+  }
 }
+
+export const runFaults = ({ upstream, faultSubjects: names, onProgress, onFailure }) =>
+  onStage(upstream, async (stage) => {
+    const rows = scenarios.map(({ title, hopeless }) => ({ title, hopeless, subjects: {} }))
+    const plays = []
+    for (const name of names) {
+      onProgress(`faults, ${name}`)
+      const fail = (error) => onFailure(`faults, ${name}`, error)
+      const processes = await Promise.all([startSubject(stage, name), startSubject(stage, name)]).catch(fail)
+      if (!processes) continue
+      for (const [index, scenario] of scenarios.entries()) {
+        plays.push(play(stage, upstream, processes, scenario).then((cell) => (rows[index].subjects[name] = cell), fail))
+        await Promise.race([plays.at(-1), sleep(HEAD_START_MILLIS)])
+      }
+    }
+    await Promise.all(plays)
+    return names.length > 0 ? rows : []
+  })

@@ -1,13 +1,13 @@
 // Every subject of a measure gets the same load, and so does each measure that is compared with it.
 
-export const small = { workload: { name: "answer" }, warmUp: 3_000, calls: 2_000 }
+export const small = { workload: { name: "answer" }, warmUp: 3_500, calls: 1_500 }
 
 export const busy = { ...small, concurrency: 32 }
 
 export const large = (kilobytes, script) => ({
   workload: { name: "answer", kilobytes, script },
-  warmUp: 24_000 / kilobytes,
-  calls: 40_000 / kilobytes,
+  warmUp: 16_000 / kilobytes,
+  calls: 24_000 / kilobytes,
   per: kilobytes / 400
 })
 

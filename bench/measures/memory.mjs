@@ -33,4 +33,4 @@ export const memory = [
     subjects: forEach(["locum", "portkey", "floor"], openStreams)
   },
   { id: "growth", title: "Live memory gained from call 20,000 to call 200,000", limit: 2, subjects: { locum: growth } }
-].map((measure) => ({ ...measure, unit: "MB", once: true }))
+].map((measure) => ({ ...measure, unit: "MB" }))

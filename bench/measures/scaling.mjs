@@ -1,4 +1,5 @@
-// Each figure is for the same amount of work as the one it is set beside, so linear growth is a ratio of 1.
+// Each figure is for the same amount of work as the one it is set beside, so linear growth is a ratio of 1. `must`
+// leaves a fifth for noise.
 import { burst, large } from "./loads.mjs"
 import { gatewayCpu, libraryCpu } from "./samplers.mjs"
 

@@ -7,13 +7,12 @@ const peers = ["ai", "ai-fallback", "ai-retry", "@langchain/openai", "@portkey-a
 const versionIn = (folder) => JSON.parse(readFileSync(pathTo(`${folder}/package.json`), "utf8")).version
 
 /** What a run's figures depend on. */
-export const settingOf = ({ rounds, quick }) => ({
+export const settingOf = ({ quick }) => ({
   node: process.versions.node,
   system: `${type()} ${arch()}`,
   processor: cpus()[0].model.trim(),
   cores: availableParallelism(),
   memoryGiB: Math.round(totalmem() / 2 ** 30),
-  rounds,
   quick,
   versions: {
     locum: versionIn(".."),
@@ -22,8 +21,8 @@ export const settingOf = ({ rounds, quick }) => ({
   }
 })
 
-export const describeSetting = ({ node, system, processor, cores, memoryGiB, rounds, quick, versions }) => {
+export const describeSetting = ({ node, system, processor, cores, memoryGiB, quick, versions }) => {
   const packages = Object.entries(versions).map(([name, version]) => `\`${name}\` ${version}`)
-  const length = `${rounds} ${rounds === 1 ? "round" : "rounds"}${quick ? " with `--quick`, so the figures are rough" : ""}`
-  return `Node ${node} on ${system}, ${cores} cores of ${processor}, ${memoryGiB} GiB; ${length}.\n${packages.join(", ")}.`
+  const caveat = quick ? " This is a `--quick` run, so the figures are rough." : ""
+  return `Node ${node} on ${system}, ${cores} cores of ${processor}, ${memoryGiB} GiB.${caveat}\n${packages.join(", ")}.`
 }

@@ -4,7 +4,8 @@ import { figure, markdownTable, nameOf, times } from "./format.mjs"
 const verdict = (value, bound, shown) =>
   value !== undefined && bound !== undefined && `${shown}: ${value <= bound ? "met" : "**missed**"}`
 
-const share = (bound) => (bound < 1 && Number.isInteger(1 / bound) ? `1/${1 / bound}` : `${bound}×`)
+const fractions = new Map([2, 3, 4, 5, 8].map((parts) => [1 / parts, `1/${parts}`]))
+const share = (bound) => fractions.get(bound) ?? `${bound}×`
 
 const measureRow = (measure, all) => {
   const { id, title, unit, figures, versus, must, aim, limit, skip } = measure

@@ -72,5 +72,6 @@ export const behaviours = {
     ),
   unfinished: () => events(chat, someText, after(50, end)),
   stalled: () => events(chat, [chat.opening], holdOpen),
+  mute: () => holdOpen,
   held: () => events(chat, someText, holdOpen)
 }
