@@ -20,9 +20,16 @@ const ownKinds = { ConfigError: "config", UsageError: "usage", StorageError: "st
 
 const isCallError = (error: Expected): error is CallError => "attempts" in error
 
+/** The resolver says "the caller's base_url" of what was a flag here. */
+export const inFlags = (text: string): string =>
+  text.replace(
+    /the caller's (provider|model|base_url|api_mode)\b/g,
+    (_, field: string) => `--${field.replace("_", "-")}`
+  )
+
 export const exitWith = (code: 0 | 1 | 2): Effect.Effect<void> => Effect.sync(() => void (process.exitCode = code))
 
-export const attemptsTable = (attempts: ReadonlyArray<Attempt>): ReadonlyArray<Line> =>
+const attemptsTable = (attempts: ReadonlyArray<Attempt>): ReadonlyArray<Line> =>
   table(
     attempts.map((attempt) =>
       [
@@ -37,12 +44,12 @@ export const attemptsTable = (attempts: ReadonlyArray<Attempt>): ReadonlyArray<L
   )
 
 export const showFailure = (error: Expected): Effect.Effect<void> =>
-  notify([bad("Error: "), error.message], ...(isCallError(error) ? attemptsTable(error.attempts) : []))
+  notify([bad("Error: "), inFlags(error.message)], ...(isCallError(error) ? attemptsTable(error.attempts) : []))
 
 const failureJson = (error: Expected) => ({
   error: {
     kind: "kind" in error ? error.kind : ownKinds[error._tag],
-    message: error.message,
+    message: inFlags(error.message),
     retry_at: (isCallError(error) && error.retryAt) || null
   },
   attempts: isCallError(error) ? error.attempts : []

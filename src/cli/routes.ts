@@ -1,6 +1,7 @@
 import { durationLabel, routeLabel } from "../core/wording.ts"
 import type { Credential } from "../credentials/credential.ts"
 import type { Route } from "../resolve/route.ts"
+import { inFlags } from "./failure.ts"
 import { bad, dim, type Line, type Span, table } from "./terminal/text.ts"
 
 /** A base URL without its user name, password and query values, any of which may be a secret. */
@@ -40,10 +41,10 @@ export const routeJson = (route: Route): object => ({
   place: route.place,
   credentials: route.credentials.map(credentialJson),
   why: {
-    provider: route.why.provider,
-    model: route.why.model,
-    api_mode: route.why.apiMode,
-    base_url: route.why.baseUrl
+    provider: inFlags(route.why.provider),
+    model: inFlags(route.why.model),
+    api_mode: inFlags(route.why.apiMode),
+    base_url: inFlags(route.why.baseUrl)
   }
 })
 

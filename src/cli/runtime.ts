@@ -7,7 +7,7 @@ import type { Chain, Selector } from "../resolve/route.ts"
 import { Settings, type Snapshot } from "../resolve/Settings.ts"
 import { layerRuntime, type Runtime, type RuntimeOptions } from "../runtime/layer.ts"
 import type { Expected } from "./failure.ts"
-import { notify } from "./terminal/screen.ts"
+import { mention } from "./terminal/screen.ts"
 import { dim, good, type Line, oneLine, warn } from "./terminal/text.ts"
 
 const QUICK_RETRY_SECONDS = 0.9
@@ -15,7 +15,7 @@ const QUICK_RETRY_SECONDS = 0.9
 export const warningLine = (message: string): Line => [warn("Warning: "), message]
 
 /** An event as one calm line, or none for a retry that is over before it could be read. */
-export const eventLines = (event: LocumEvent): ReadonlyArray<Line> => {
+const eventLines = (event: LocumEvent): ReadonlyArray<Line> => {
   if (event._tag === "Waiting" && event.seconds < QUICK_RETRY_SECONDS) return []
   if (event._tag === "Warning") return [warningLine(event.message)]
   const tone = event._tag === "Returned" ? good : event._tag === "Refreshed" || event._tag === "Detected" ? dim : warn
@@ -27,7 +27,7 @@ export const withRuntime = <A, E>(
   effect: Effect.Effect<A, E, Runtime>,
   options: RuntimeOptions
 ): Effect.Effect<A, E | ConfigError> =>
-  Effect.provide(effect, layerRuntime({ onEvent: (event) => notify(...eventLines(event)), ...options }))
+  Effect.provide(effect, layerRuntime({ onEvent: (event) => mention(...eventLines(event)), ...options }))
 
 /** A command that has no use for real health: it neither reads benches nor needs Redis to be up. */
 export const offline =

@@ -19,8 +19,8 @@ type Handler = (words: ReadonlyArray<string>, conversation: Conversation) => Eff
 const usage = [
   ["/model", "Show the model, and the others that the config declares"],
   ["/model NAME", "Switch to provider:model, an alias, or a model of this provider"],
-  ["  --provider P", "Take NAME as a model of that provider"],
-  ["  --global", "Save the switch in config.yaml too"],
+  ["/model NAME --provider P", "Take NAME as a model of that provider"],
+  ["/model NAME --global", "Save the switch in config.yaml too"],
   ["/fallback", "Show the chain"],
   ["/fallback add P:M", "Add a fallback to config.yaml"],
   ["/fallback remove N", "Remove one"],

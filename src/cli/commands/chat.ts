@@ -9,7 +9,7 @@ import type * as flags from "../flags.ts"
 import { withRuntime } from "../runtime.ts"
 import { selectorOf } from "../selector.ts"
 import { readInput } from "../terminal/input.ts"
-import { printJson, withProgress } from "../terminal/screen.ts"
+import { printJson, write } from "../terminal/screen.ts"
 
 const answerJson = ({ text, finish }: Answer) => ({
   text,
@@ -36,13 +36,15 @@ const ask = Effect.fnUntraced(function* (selector: Selector, input: flags.Input<
   }
   const call: Call = {
     selector,
-    request: { messages: [{ role: "user", parts: [{ type: "text", text }, ...images] }], effort },
-    // What a program has read cannot be taken back, so it gets one whole answer.
-    midStream: json || !process.stdout.isTTY ? "buffer" : undefined
+    request: { messages: [{ role: "user", parts: [{ type: "text", text }, ...images] }], effort }
   }
-  if (!json) return yield* Effect.asVoid(withRuntime(watched(streamAnswer(call, onScreen)), { home }))
-  const unseen = streamAnswer(call, { ...onScreen, text: () => Effect.void })
-  yield* printJson(answerJson(yield* withRuntime(withProgress(unseen, "Waiting for the answer"), { home })))
+  if (process.stdout.isTTY && !json)
+    return yield* Effect.asVoid(withRuntime(watched(streamAnswer(call, onScreen)), { home }))
+
+  // What a program has read cannot be taken back, so it gets one whole answer.
+  const whole = streamAnswer({ ...call, midStream: "buffer" }, { ...onScreen, text: () => Effect.void })
+  const shown = Effect.tap(whole, (answer) => (json ? printJson(answerJson(answer)) : write(answer.text)))
+  yield* withRuntime(watched(shown), { home })
 })
 
 export const chat = (input: flags.Input<typeof flags.chat>): Effect.Effect<void, Expected> =>

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { LocumEvent } from "../../core/events.ts"
-import { routeLabel } from "../../core/wording.ts"
+import { describeEvent, routeLabel } from "../../core/wording.ts"
 import { Health } from "../../health/Health.ts"
 import { type Fake, makeFake } from "../../testing/fake.ts"
 import type { Script } from "../../testing/script.ts"
@@ -8,9 +8,9 @@ import { Step } from "../../testing/step.ts"
 import { streamAnswer } from "../chat/answer.ts"
 import type { Expected } from "../failure.ts"
 import type * as flags from "../flags.ts"
-import { eventLines, withRuntime } from "../runtime.ts"
+import { withRuntime } from "../runtime.ts"
 import { print, printJson, withProgress, write } from "../terminal/screen.ts"
-import { accent, bold, dim, good, type Line, table } from "../terminal/text.ts"
+import { accent, bold, dim, good, type Line, table, warn } from "../terminal/text.ts"
 
 const INDENT = "   "
 const env = { PRIMARY_KEY: "simulated-key-1", PRIMARY_KEY_2: "simulated-key-2", BACKUP_KEY: "simulated-key-3" }
@@ -69,7 +69,7 @@ const configOf = (primary: Fake, backup: Fake) => ({
 
 const opening: ReadonlyArray<Line> = [
   [bold("Locum demo"), ": real failover between two simulated providers."],
-  dim("They run on this machine and their answers are scripted. No key or network is used."),
+  dim("They run on this machine, from a script. No key or network is used."),
   "",
   ...table(
     [
@@ -90,6 +90,10 @@ const nextSteps = table(
   INDENT
 )
 
+/** Keeps a notice inside the indent on a narrow terminal. */
+const wrap = (text: string) =>
+  (process.stdout.columns || Infinity) > text.length + INDENT.length ? [text] : text.split(/(?<=\.) /)
+
 const waitForReset = Effect.gen(function* () {
   const throttle = (yield* (yield* Health).active).find(({ kind }) => kind === "rate_limit")
   if (throttle === undefined) return
@@ -107,7 +111,7 @@ export const demo: (input: flags.Input<typeof flags.demo>) => Effect.Effect<void
     let returned: ReadonlyArray<Line> = []
 
     const onEvent = (event: LocumEvent) => {
-      const lines = eventLines(event).map((line) => [INDENT, line].flat())
+      const lines = wrap(describeEvent(event)).map((text) => [INDENT, (event._tag === "Returned" ? good : warn)(text)])
       // It is told once the answer is whole, so it is held until the answer's line has ended.
       return event._tag === "Returned" ? Effect.sync(() => void (returned = lines)) : show(...lines)
     }

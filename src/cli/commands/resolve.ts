@@ -4,6 +4,7 @@ import type { Effort } from "../../core/effort.ts"
 import { routeLabel } from "../../core/wording.ts"
 import type { Credential } from "../../credentials/credential.ts"
 import type { Route } from "../../resolve/route.ts"
+import { inFlags } from "../failure.ts"
 import type * as flags from "../flags.ts"
 import { expiryLabel, keyFingerprint, publicUrl, routeJson } from "../routes.ts"
 import { chainOf, offline, warningLine } from "../runtime.ts"
@@ -32,7 +33,7 @@ const explain = (route: Route, index: number, effort: Effort | undefined, now: n
     ...(index === 0 ? [] : [""]),
     [bold(oneLine(routeLabel(route))), dim(`  ${route.place}`)],
     ...table(
-      rows.map(([field, value, why]) => [dim(field), value, dim(why)]),
+      rows.map(([field, value, why]) => [dim(field), value, dim(inFlags(why))]),
       "  "
     ),
     ...(route.unusable === undefined ? [] : [["  ", bad("unusable: "), route.unusable]])

@@ -43,7 +43,7 @@ const pickCredential: (
   function* (provider, pin, options) {
     const route = yield* routeOf({ ...pin, apiKey: undefined })
     const [found] = route.credentials
-    const kept = { title: found?.type === "none" ? "None is needed" : `Use ${poolLabel(route)}`, value: undefined }
+    const kept = { title: found?.type === "none" ? "No key" : `Use ${poolLabel(route)}`, value: undefined }
     const choices: ReadonlyArray<Choice<Method | undefined>> = [...(found ? [kept] : []), ...methodsOf(provider)]
     const method = choices.length > 1 ? yield* choose("Credential", choices, "--type") : choices[0]?.value
     return method && (yield* obtain(provider, method, options))
@@ -73,17 +73,17 @@ const pickModel = Effect.fnUntraced(function* ({ profile, name }: Named, route: 
   return chosen ?? (yield* askText({ message: "Model id" }, "--model"))
 })
 
-const check = Effect.fnUntraced(function* (pin: Pin) {
+const check = Effect.fnUntraced(function* ({ name }: Named, pin: Pin) {
   const route = yield* routeOf(pin)
-  const label = routeLabel(route)
+  const label = routeLabel({ provider: name, model: route.model })
   const result = yield* withProgress(probe({ role: "main", pin }, route), `Checking ${label}`)
   return { ...result, message: oneLine(`${label} ${result.ok ? "" : "is "}${result.detail}`) }
 })
 
-/** Goes back to whichever step the user blames, until the route answers or they settle for it. */
+/** Goes back to whichever step the user blames, until the route answers or they settle for it or give it up. */
 const checkUntilSettled = Effect.fnUntraced(function* (provider: Named, first: Pin, options: PickerFlags) {
   for (let pin = first; ;) {
-    const { ok, outcome, message } = yield* check(pin)
+    const { ok, outcome, message } = yield* check(provider, pin)
     yield* notify((ok ? good : bad)(message))
     if (ok) return pin
     const remedies = [
@@ -95,12 +95,14 @@ const checkUntilSettled = Effect.fnUntraced(function* (provider: Named, first: P
       [
         ...(outcome === "auth" || outcome === "capacity" ? remedies.toReversed() : remedies),
         { title: "Check again", value: "again" },
+        { title: "Start again from the provider", value: "restart" },
         { title: "Save it anyway", value: "save" },
         { title: "Leave without saving", value: "leave" }
       ] as const,
       "--no-check"
     )
     if (next === "save") return pin
+    if (next === "restart") return undefined
     if (next === "leave") return yield* Effect.interrupt
     if (next === "model") pin = { ...pin, model: yield* pickModel(provider, yield* routeOf(pin)) }
     if (next === "credential") pin = { ...pin, apiKey: yield* pickCredential(provider, pin, options) }
@@ -127,11 +129,12 @@ export const pick: (options: PickerFlags, current?: string) => Effect.Effect<Pic
     }
     const given = yield* flagged(options, current)
     const isScripted = given.provider !== undefined && given.model !== undefined
-    const provider = yield* findProvider(given.provider ?? (yield* pickProvider("--provider and --model")))
+    const found = yield* findProvider(given.provider ?? (yield* pickProvider("--provider and --model")))
     if (!isScripted && !canPrompt())
       return yield* new UsageError({ message: "There is no terminal to ask on, so give --model." })
 
-    const { endpointName, ...endpoint } = yield* pickEndpoint(provider, options, isScripted)
+    const { endpointName, ...endpoint } = yield* pickEndpoint(found, options, isScripted)
+    const provider = { ...found, name: endpointName ?? found.name }
     let pin: Pin = { provider: provider.written, model: given.model, ...endpoint }
     if (options.type !== undefined) {
       pin = { ...pin, apiKey: yield* obtain(provider, yield* decideMethod(provider, options), options) }
@@ -140,9 +143,12 @@ export const pick: (options: PickerFlags, current?: string) => Effect.Effect<Pic
     }
     pin = { ...pin, model: pin.model ?? (yield* pickModel(provider, yield* routeOf(pin))) }
 
-    if (!isScripted && options.check !== false) pin = yield* checkUntilSettled(provider, pin, options)
-    if (isScripted && options.check) {
-      const { ok, outcome, message } = yield* check(pin)
+    if (!isScripted && options.check !== false) {
+      const settled = yield* checkUntilSettled(provider, pin, options)
+      return settled === undefined ? yield* pick({ label: options.label }) : { provider, pin: settled, endpointName }
+    }
+    if (options.check) {
+      const { ok, outcome, message } = yield* check(provider, pin)
       if (!ok) return yield* new CheckError({ kind: outcome, message: `${message}\nNothing was saved.` })
     }
     return { provider, pin, endpointName }

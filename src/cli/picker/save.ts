@@ -38,7 +38,7 @@ export const saveAround: (picked: Picked, label: string | undefined) => Effect.E
     return { provider: name, model: pin.model }
   })
 
-/** A pin as a config entry. An alias or a declared entry may hold a key, which is never copied. */
+/** The shortest config entry that gives the pin's route. An alias or a declared entry may hold a key, which is never copied. */
 const choiceOf = Effect.fnUntraced(function* (pin: Pin) {
   const route = yield* routeOf(pin)
   const provider = pin.declared === undefined && pin.provider !== undefined ? pin.provider : route.provider
@@ -48,9 +48,15 @@ const choiceOf = Effect.fnUntraced(function* (pin: Pin) {
     baseUrl: pin.baseUrl,
     apiMode: pin.apiMode
   }
-  const plain = yield* Effect.result(routeOf(choice))
-  if (Result.isSuccess(plain) && routeKey(plain.success) === routeKey(route)) return { choice, route }
-  const message = `${routeLabel(route)} has a URL or a key of its own, so it was not saved. Declare it under providers first.`
+  for (const candidate of [
+    choice,
+    { ...choice, baseUrl: route.baseUrl },
+    { ...choice, baseUrl: route.baseUrl, apiMode: route.apiMode }
+  ]) {
+    const written = yield* Effect.result(routeOf(candidate))
+    if (Result.isSuccess(written) && routeKey(written.success) === routeKey(route)) return { choice: candidate, route }
+  }
+  const message = `${routeLabel(route)} has a key of its own, so it was not saved. Declare it under providers first.`
   return yield* new UsageError({ message })
 })
 

@@ -10,6 +10,8 @@ const ERASE_LINE = "\r\x1b[2K"
 
 /** Both streams may be the one terminal, so what it shows is tracked in one place. */
 const screen = { midLine: false, spinning: false, quietFrames: 0, isAsking: false }
+/** Set from a result's first `write` until `endLine`: the notices that must not break into it. */
+let held: Array<Line> | undefined
 
 export const hasColour = (stream: NodeJS.WriteStream): boolean => stream.isTTY && stream.hasColors()
 
@@ -33,15 +35,29 @@ export const write = (line: Line): Effect.Effect<void> =>
   Effect.suspend(() => {
     const bare = render(line, false)
     if (bare === "") return Effect.void
+    held ??= []
     screen.midLine = !bare.endsWith("\n")
     return send(process.stdout, render(line, hasColour(process.stdout)))
   })
 
-/** Ends the line that `write` left open, if it did. */
-export const endLine: Effect.Effect<void> = Effect.suspend(() => (screen.midLine ? write("\n") : Effect.void))
+const sendLines = (stream: NodeJS.WriteStream, lines: ReadonlyArray<Line>) =>
+  lines.length === 0 ? Effect.void : send(stream, lines.map((line) => `${render(line, hasColour(stream))}\n`).join(""))
+
+/** Ends what `write` began. */
+export const endLine: Effect.Effect<void> = Effect.gen(function* () {
+  const [notices = [], wasMidLine] = [held, screen.midLine]
+  held = undefined
+  screen.midLine = false
+  if (wasMidLine) yield* send(process.stdout, "\n")
+  yield* sendLines(process.stderr, notices)
+})
 
 const linesTo = (stream: NodeJS.WriteStream, lines: ReadonlyArray<Line>) =>
-  Effect.andThen(endLine, () => send(stream, lines.map((line) => `${render(line, hasColour(stream))}\n`).join("")))
+  Effect.andThen(endLine, sendLines(stream, lines))
+
+/** A notice that waits for the end of any answer being written. */
+export const mention = (...lines: ReadonlyArray<Line>): Effect.Effect<void> =>
+  Effect.suspend(() => (held === undefined ? notify(...lines) : Effect.succeed(void held.push(...lines))))
 
 /** A result, on standard output. */
 export const print = (...lines: ReadonlyArray<Line>): Effect.Effect<void> => linesTo(process.stdout, lines)
