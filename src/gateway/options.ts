@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import type { Env } from "../config/config.ts"
 import { ConfigError } from "../core/errors.ts"
 import { MEGABYTE } from "./node-port.ts"
 
@@ -9,8 +10,6 @@ export interface GatewayOptions {
   /** Further names that it answers to, in lower case. */
   readonly hosts: ReadonlyArray<string>
 }
-
-type Env = Readonly<Record<string, string | undefined>>
 
 const amount = (env: Env, name: string, usual: number, most: number): Effect.Effect<number, ConfigError> => {
   const value = Number(env[name]?.trim() || usual)

@@ -1,4 +1,5 @@
 import * as ConfigProvider from "effect/ConfigProvider"
+import type * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as Layer from "effect/Layer"
@@ -6,10 +7,12 @@ import * as OtlpMetrics from "effect/observability/OtlpMetrics"
 import * as OtlpSerialization from "effect/observability/OtlpSerialization"
 import * as OtlpTracer from "effect/observability/OtlpTracer"
 import * as References from "effect/References"
+import type * as Scope from "effect/Scope"
+import type { Env } from "../config/config.ts"
+import { ConfigError } from "../core/errors.ts"
 import { version } from "../core/version.ts"
 
-/** Exports spans and metrics as the standard `OTEL_*` variables say. */
-export const layerOtlp = (env: Readonly<Record<string, string | undefined>>): Layer.Layer<never> => {
+const layerOtlp = (env: Env): Layer.Layer<never> => {
   const protocol = env.OTEL_EXPORTER_OTLP_PROTOCOL
   if (protocol === "grpc") {
     const warning = Effect.logWarning(
@@ -28,3 +31,10 @@ export const layerOtlp = (env: Readonly<Record<string, string | undefined>>): La
     ])
   )
 }
+
+/** Exports spans and metrics as the standard `OTEL_*` variables say. Effect's own error could quote a header's secret. */
+export const startExporters = (env: Env): Effect.Effect<Context.Context<never>, ConfigError, Scope.Scope> =>
+  Effect.catchDefect(Layer.build(layerOtlp(env)), (defect) => {
+    const name = /OTEL_\w+/.exec(String(defect))?.[0] ?? "An OTEL_* variable"
+    return Effect.fail(new ConfigError({ message: `${name} has a value that OpenTelemetry does not allow.` }))
+  })

@@ -7,12 +7,12 @@ import * as Effect from "effect/Effect"
 import * as HttpIncomingMessage from "effect/http/HttpIncomingMessage"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
-import * as Layer from "effect/Layer"
 import * as PrometheusMetrics from "effect/observability/PrometheusMetrics"
 import * as Predicate from "effect/Predicate"
 import type * as Scope from "effect/Scope"
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http"
 import type { AddressInfo } from "node:net"
+import type { Env } from "../config/config.ts"
 import { ConfigError } from "../core/errors.ts"
 import type { Failover } from "../failover/Failover.ts"
 import { Settings } from "../resolve/Settings.ts"
@@ -64,11 +64,11 @@ const cannotListen = (host: string, port: number, cause: unknown) => {
   return new ConfigError({ message: `Cannot listen on ${host}, port ${port}: ${reason}` })
 }
 
-const telemetry = (env: Readonly<Record<string, string | undefined>>) =>
+const telemetry = (env: Env) =>
   Object.keys(env).some((name) => /^OTEL_EXPORTER_OTLP_(\w+_)?ENDPOINT$/.test(name) && env[name])
     ? Effect.flatMap(
         Effect.promise(() => import("./otlp.ts")),
-        ({ layerOtlp }) => Layer.build(layerOtlp(env))
+        ({ startExporters }) => startExporters(env)
       )
     : Effect.succeed(Context.empty())
 
@@ -103,8 +103,6 @@ export const serve: (options?: ServeOptions) => Effect.Effect<Gateway, ConfigErr
 
     const admit: Handler = (incoming, outgoing) => {
       const { method, path, headers } = incoming
-      // Probes carry no token and name the machine as they like. This tells them nothing but that it is up.
-      if (path === "/health") return Effect.sync(() => sendJson(outgoing, 200, { status: "ok" }))
       const problem =
         keepPagesOut(headers) ?? requireToken(headers) ?? (isWebSocket(headers.upgrade) ? NO_UPGRADES : undefined)
       if (problem) {
@@ -114,6 +112,7 @@ export const serve: (options?: ServeOptions) => Effect.Effect<Gateway, ConfigErr
           writeLog(logLine(incoming, problem, now, now))
         })
       }
+      if (path === "/health") return Effect.sync(() => sendJson(outgoing, 200, { status: "ok" }))
       if (path !== "/metrics" || method !== "GET") return handle(incoming, outgoing)
       return Effect.map(PrometheusMetrics.format(), (text) =>
         outgoing.send(200, { "content-type": "text/plain; version=0.0.4; charset=utf-8" }, text)

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import { randomBytes } from "node:crypto"
 import { join } from "node:path"
+import type { Env } from "../config/config.ts"
 import { ConfigError } from "../core/errors.ts"
 import { readText, replaceText, withFileLock } from "../home/files.ts"
 
@@ -41,22 +42,20 @@ const create = (path: string) =>
     })
   )
 
-export const gatewayToken: (
-  home: string | undefined,
-  env: Readonly<Record<string, string | undefined>>
-) => Effect.Effect<Token, ConfigError> = Effect.fnUntraced(
-  function* (home, env) {
-    const given = env[VARIABLE]?.trim()
-    if (given) return yield* checked(given, { type: "variable", name: VARIABLE })
-    if (home === undefined) return yield* new ConfigError({ message: `The gateway needs a token. Set ${VARIABLE}.` })
-    const path = join(home, "gateway-token")
-    const found = yield* stored(path)
-    const { text, created } = found ? { text: found, created: false } : yield* create(path)
-    return yield* checked(text, { type: "file", path, created })
-  },
-  Effect.catchTag("StorageError", ({ message, file }) =>
-    Effect.fail(
-      new ConfigError({ file, message: `${message}. Set ${VARIABLE} to give the gateway a token another way.` })
+export const gatewayToken: (home: string | undefined, env: Env) => Effect.Effect<Token, ConfigError> =
+  Effect.fnUntraced(
+    function* (home, env) {
+      const given = env[VARIABLE]?.trim()
+      if (given) return yield* checked(given, { type: "variable", name: VARIABLE })
+      if (home === undefined) return yield* new ConfigError({ message: `The gateway needs a token. Set ${VARIABLE}.` })
+      const path = join(home, "gateway-token")
+      const found = yield* stored(path)
+      const { text, created } = found ? { text: found, created: false } : yield* create(path)
+      return yield* checked(text, { type: "file", path, created })
+    },
+    Effect.catchTag("StorageError", ({ message, file }) =>
+      Effect.fail(
+        new ConfigError({ file, message: `${message}. Set ${VARIABLE} to give the gateway a token another way.` })
+      )
     )
   )
-)

@@ -62,12 +62,13 @@ describe("access", () => {
     ])
   })
 
-  it("shows only /health without the token", async () => {
-    const { url } = await startWith()
+  it("needs the token on every path", async () => {
+    const { url, get } = await startWith()
     const statuses = await Promise.all(
       ["/health", "/metrics", "/v1/models", "/"].map(async (path) => (await fetch(url + path)).status)
     )
-    expect(statuses).toEqual([200, 401, 401, 401])
+    expect(statuses).toEqual([401, 401, 401, 401])
+    expect(await (await get("/health")).json()).toEqual({ status: "ok" })
   })
 
   it("makes one private token for a home and keeps it", async () => {
@@ -87,6 +88,7 @@ describe("access", () => {
   it.each([
     [{ LOCUM_GATEWAY_KEY: undefined }, /needs a token/],
     [{ LOCUM_GATEWAY_KEY: "two words" }, /LOCUM_GATEWAY_KEY must be visible ASCII/],
+    [{ OTEL_EXPORTER_OTLP_ENDPOINT: "not an address" }, /^OTEL_EXPORTER_OTLP_ENDPOINT has a value/],
     [{ LOCUM_GATEWAY_MAX_BODY_MB: "lots" }, /LOCUM_GATEWAY_MAX_BODY_MB must be a number/]
   ])("does not start with %o", async (env, message) => {
     await expect(startGateway({ config: chainOf((await fake()).entry()), env })).rejects.toThrow(message)
