@@ -24,6 +24,8 @@ export interface Entry extends Omit<
   readonly faults: Readonly<Record<string, string | undefined>>
   /** Where `base_url` was given, if not in an entry of its own. It decides which keys may go there. */
   readonly urlGivenIn?: "model" | "call" | undefined
+  /** Set where a side task names a provider, whose cheap or sighted model then stands in for a missing one. */
+  readonly purpose?: "task" | "vision" | undefined
   /** Its index among the main chain's declared fallbacks. */
   readonly position?: number | undefined
 }

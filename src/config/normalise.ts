@@ -9,13 +9,22 @@ import * as Input from "./schema.ts"
 import type { Source } from "./source.ts"
 import { keySpellings, snakeCase } from "./spellings.ts"
 
-const chainKeys = ["fallback_providers", "fallback_model"]
-const flatKeys = ["provider", "base_url", "api_base", "api_key", "key_env", "api_key_env", "api_mode", "context_length"]
+export const chainKeys = ["fallback_providers", "fallback_model"]
+export const flatKeys = [
+  "provider",
+  "base_url",
+  "api_base",
+  "api_key",
+  "key_env",
+  "api_key_env",
+  "api_mode",
+  "context_length"
+]
 /** Hermes's settings that stand beside the tasks. */
 const notTasks = ["transient_retries", "free_only", "openrouter_model", "stream_only_base_urls"]
 
 /** The key in its main spelling, else in camel or kebab case. */
-const section = (node: Node, key: string): Node => {
+export const section = (node: Node, key: string): Node => {
   const keys = isMapping(node.value) && !(key in node.value) ? Object.keys(node.value) : []
   return child(node, keys.find((written) => snakeCase(written) === key) ?? key)
 }

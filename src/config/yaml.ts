@@ -27,10 +27,6 @@ const causes: Partial<Record<ErrorCode, string>> = {
   UNEXPECTED_TOKEN: "something unexpected stands here. Check the indentation, and quote a value with brackets or ${...}"
 }
 
-export interface ParsedYaml extends Source {
-  readonly document: Document
-}
-
 interface Flaw {
   readonly offset: number
   readonly cause: string
@@ -91,8 +87,8 @@ const makeFinder = (document: Document) => {
   }
 }
 
-/** Parses the text of `config.yaml`. Offsets in the document are offsets in this text. */
-export const parseYaml = (text: string, file: string): Result.Result<ParsedYaml, ConfigError> => {
+/** Parses the text of `config.yaml`.  */
+export const parseYaml = (text: string, file: string): Result.Result<Source, ConfigError> => {
   const lineCounter = new LineCounter()
   const lineAt = (offset: number) => Math.max(1, lineCounter.linePos(offset).line)
   const broken = ({ offset, cause }: Flaw) => {
@@ -121,7 +117,6 @@ export const parseYaml = (text: string, file: string): Result.Result<ParsedYaml,
   }
   const find = makeFinder(document)
   return Result.succeed({
-    document,
     value,
     locate: (path) => {
       const { mark } = find(path)

@@ -3,7 +3,7 @@ import type { Entry } from "../config/config.ts"
 import type { ConfigError } from "../core/errors.ts"
 import type { Context } from "./context.ts"
 import { distinctBy } from "./distinct.ts"
-import { type Purpose, resolveEntry } from "./entry.ts"
+import { resolveEntry } from "./entry.ts"
 import { planFor } from "./plan.ts"
 import type { Chain, Route, Selector } from "./route.ts"
 
@@ -49,12 +49,10 @@ export const resolveChain = (
       task === undefined
         ? undefined
         : (context.config.tasks.get(task)?.entry.timeout ?? taskSeconds.get(task) ?? DEFAULT_TASK_SECONDS)
-    const forTask: Purpose = task === "vision" ? "vision" : "task"
+
     const notes = [...warnings, ...plan.notes]
     const resolveAs = (place: Route["place"], entry: Entry): Route => {
-      // The main model is the same route under a task as anywhere else, so it never gets the cheap model.
-      const isMain = place === "main" || entry.urlGivenIn === "model" || entry.at === context.config.main.at
-      const { route, notes: more } = resolveEntry(context, entry, task === undefined || isMain ? "chat" : forTask)
+      const { route, notes: more } = resolveEntry(context, entry)
       notes.push(...more)
       const timeouts =
         task === undefined
@@ -67,8 +65,14 @@ export const resolveChain = (
       ...plan.fallbacks.map((entry) => resolveAs("fallback", entry)),
       ...(plan.last ? [resolveAs("main", plan.last)] : [])
     ]
-    const routes: Chain["routes"] = [primary, ...distinctBy([primary, ...others], identityOf).slice(1)]
-    const skipped = routes.flatMap(({ provider, model, unusable }) =>
+    const isDeadCopy = (route: Route) =>
+      route.credentials.length === 0 &&
+      route.provider === primary.provider &&
+      route.model === primary.model &&
+      route.endpoint === primary.endpoint
+    const rest = distinctBy([primary, ...others], identityOf).slice(1)
+    const routes: Chain["routes"] = [primary, ...rest.filter((route) => !isDeadCopy(route))]
+    const skipped = [primary, ...rest].flatMap(({ provider, model, unusable }) =>
       unusable ? `${provider}:${model} cannot be used. ${unusable}` : []
     )
     return {

@@ -3,6 +3,8 @@ import { blankEntry, type Entry } from "../config/config.ts"
 import type { Context } from "./context.ts"
 import { distinctBy } from "./distinct.ts"
 import { resolveEntry } from "./entry.ts"
+import { isRouted } from "./inherit.ts"
+import { entryOfPin, spellOut } from "./names.ts"
 import { planFor } from "./plan.ts"
 import type { Selector } from "./route.ts"
 
@@ -38,20 +40,18 @@ export const declaredEntries = (context: Context): ReadonlyMap<string, Entry> =>
     }))
   )
   const named = [...inChains, ...listed].map((entry) => [labelOf(context, entry), entry] as const)
-  return new Map(distinctBy(named, ([name]) => name).filter(([name]) => name !== ""))
+  const aliased = [...context.config.aliases.keys()].flatMap((model) => {
+    const entry = spellOut(context, entryOfPin({ model }))
+    return isRouted(entry) ? [[model, entry] as const] : []
+  })
+  return new Map(distinctBy([...named, ...aliased], ([name]) => name).filter(([name]) => name !== ""))
 }
 
-export const declaredRoutes = (context: Context): ReadonlyArray<Declared> => {
+export const declaredRoutes = (context: Context, entries: ReadonlyMap<string, Entry>): ReadonlyArray<Declared> => {
   const main = Result.getOrUndefined(planFor(context))
   const mainName = main && labelOf(context, main.entry)
-  return [
-    ...[...declaredEntries(context).keys()].map((name): Declared => ({
-      name,
-      selector: name === mainName ? { role: "main" } : { role: "main", pin: { declared: name } }
-    })),
-    ...[...context.config.aliases.keys()].map((name): Declared => ({
-      name,
-      selector: { role: "main", pin: { model: name } }
-    }))
-  ]
+  return Array.from(entries, ([name, { provider, model }]) => ({
+    name,
+    selector: { role: "main", ...(name !== mainName && { pin: { provider, model, declared: name } }) }
+  }))
 }

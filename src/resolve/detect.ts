@@ -76,10 +76,16 @@ export const discover = (
   const names = purpose === "vision" ? visionOrder : [...new Set([...textOrder, ...others.map(({ name }) => name)])]
   const candidates = names.map((provider): Entry => {
     const model = provider === "custom" && main?.provider === "custom" ? main.model : undefined
-    return { ...blankEntry("discovery"), provider, model, origin: { provider: "discovery, as no provider is chosen" } }
+    return {
+      ...blankEntry("discovery"),
+      provider,
+      model,
+      purpose,
+      origin: { provider: "discovery, as no provider is chosen" }
+    }
   })
   const detected = main && resolveEntry(context, main).route
   const sees = detected !== undefined && (detected.traits.vision ?? detected.provider !== "custom")
-  const first = purpose === "vision" && sees ? [{ ...blankEntry("model"), ...main, model: detected.model }] : []
-  return [...first, ...candidates].filter((entry) => resolveEntry(context, entry, purpose).route.unusable === undefined)
+  const first = purpose === "vision" && main && sees ? [main] : []
+  return [...first, ...candidates].filter((entry) => resolveEntry(context, entry).route.unusable === undefined)
 }

@@ -13,9 +13,6 @@ import type { Route } from "./route.ts"
 import { type Placement, place, vendorAt } from "./scope.ts"
 import { headerProblem, tune } from "./tuning.ts"
 
-/** Which of a provider's own models stands in where an entry names none. */
-export type Purpose = "chat" | "task" | "vision"
-
 export interface Resolved {
   readonly route: Route
   /** What was set aside or skipped on the way, each with its fix. */
@@ -32,12 +29,12 @@ export const targetOf = (context: Context, entry: Entry): Target | undefined => 
   return (profile && findTarget(context, profile.name)) ?? { type: "custom" }
 }
 
-const decideModel = ({ entry, endpoint, profile, provider }: Placement, purpose: Purpose): Decided<string> => {
+const decideModel = ({ entry, endpoint, profile, provider }: Placement): Decided<string> => {
   if (entry.model !== undefined) return [entry.model, entry.origin.model ?? entry.at]
   const [listed] = endpoint?.models.keys() ?? []
   if (listed !== undefined) return [listed, `the first model of ${endpoint?.at}`]
-  const cheap = purpose === "chat" ? undefined : profile?.aux_model
-  const model = (purpose === "vision" ? profile?.vision_model : undefined) ?? cheap ?? profile?.default_model
+  const cheap = entry.purpose && profile?.aux_model
+  const model = (entry.purpose === "vision" ? profile?.vision_model : undefined) ?? cheap ?? profile?.default_model
   return [model ?? "", `the default for ${provider}`]
 }
 
@@ -125,7 +122,7 @@ const unplaced = (entry: Entry, provider: string, unusable: string): Resolved =>
 const firstFault = (entry: Entry | undefined): string | undefined => Object.values(entry?.faults ?? {}).find(Boolean)
 
 /** Turns one entry into a route. Every role comes through here, so an entry means the same wherever it stands. */
-export const resolveEntry = (context: Context, written: Entry, purpose: Purpose = "chat"): Resolved => {
+export const resolveEntry = (context: Context, written: Entry): Resolved => {
   const target = targetOf(context, written)
   if (target === undefined) {
     return unplaced(written, written.provider ?? "", written.faults.provider ?? unknownProvider(context, written))
@@ -137,7 +134,7 @@ export const resolveEntry = (context: Context, written: Entry, purpose: Purpose 
   }
   const placement = followKeyPrefix(placed.success)
   const { entry, endpoint, found, profile, provider, pool } = placement
-  const [model, whyModel] = decideModel(placement, purpose)
+  const [model, whyModel] = decideModel(placement)
   const [apiMode, whyMode] = decideMode(placement, model)
   const address = withLocalPath(placement, apiMode)
   const tuning = tune(context, written, placement, model, apiMode)

@@ -50,7 +50,10 @@ export const inherit = (context: Context, written: Entry, parent: Entry | undefi
   const target = targetOf(context, parent)
   const modeFollowsModel =
     target?.type === "profile" && [model, parent.model].some((id) => id && apiModeForModel(target.profile, id))
+  const wantsCheapModel =
+    entry.purpose !== undefined && target?.type === "profile" && target.profile.aux_model !== undefined
   const lower = without(parent, [
+    ...(wantsCheapModel ? ["model", ...ofOneModel] : []),
     "position",
     "timeout",
     ...(model === undefined ? [] : [...ofOneModel, ...(modeFollowsModel ? ["api_mode"] : [])]),
@@ -58,3 +61,9 @@ export const inherit = (context: Context, written: Entry, parent: Entry | undefi
   ])
   return overlay(lower, without(unnamed, ["base_url", "urlGivenIn"]))
 }
+
+/** A URL moves the parent's model to another server, whereas a provider has models of its own. */
+export const withModelOf = (entry: Entry, parent: Entry | undefined): Entry =>
+  entry.model === undefined && (entry.provider === undefined || entry.provider.toLowerCase() === "custom")
+    ? { ...entry, model: parent?.model, origin: { ...entry.origin, model: parent?.origin.model } }
+    : entry

@@ -6,7 +6,7 @@ import { variable } from "../config/variables.ts"
 import { ConfigError } from "../core/errors.ts"
 import type { Context } from "./context.ts"
 import { detect } from "./detect.ts"
-import { inherit, isRouted } from "./inherit.ts"
+import { inherit, isRouted, withModelOf } from "./inherit.ts"
 import { findTarget, isMainName, spellOut, unknownProvider } from "./names.ts"
 
 /** The entry at the head of a chain. */
@@ -84,13 +84,8 @@ export const mainPrimary = (context: Context, passed: Entry): Result.Result<Prim
     return error === undefined ? Result.succeed(primary) : Result.fail(error)
   }
   if (isRouted(saved)) {
-    const entry = inherit(context, pin, saved)
-    // A URL alone moves the model to another server; a provider has models of its own.
-    const model =
-      entry.provider === undefined
-        ? overlay({ ...blankEntry(entry.at), model: saved.model, origin: { model: saved.origin.model } }, entry)
-        : entry
-    return checked({ entry: { ...model, at: isRouted(pin) ? pin.at : saved.at }, notes: [] })
+    const entry = withModelOf(inherit(context, pin, saved), saved)
+    return checked({ entry: { ...entry, at: isRouted(pin) ? pin.at : saved.at }, notes: [] })
   }
   // Nothing says whose key this is, so it is not sent to a provider that was only guessed or passed.
   const isOrphan = hasOwnKey(saved) && pin.provider === undefined

@@ -106,14 +106,10 @@ export const entryOfPin = (pin: Pin | undefined): Entry => {
 
 /** An alias, `provider:model`, `custom:name:model` or a bare model id, as a pin. */
 export const parseModel = (context: Context, text: string): Pin => {
-  const entry = spellOut(context, entryOfPin({ model: text }))
-  const declared = context.declaredEntry(text.trim())
-  if (declared !== undefined && (declared.base_url !== undefined || hasOwnKey(declared))) {
-    return { provider: declared.provider, model: declared.model, declared: text.trim() }
-  }
-  // A pin cannot hold all that an alias may say, so the resolver is left to look the alias up again.
-  const isAlias = context.config.aliases.has(text.trim().toLowerCase())
-  const saysMore = Object.keys(entry.origin).some((key) => key !== "provider" && key !== "model")
-  if (isAlias && saysMore) return { model: text.trim() }
-  return entry.provider === undefined ? { model: entry.model } : { provider: entry.provider, model: entry.model }
+  const name = text.trim()
+  const entry = context.declaredEntry(name) ?? spellOut(context, entryOfPin({ model: name }))
+  const { provider, model } = entry
+  // A pin cannot hold all that an entry may say, so it names the entry.
+  if (entry.base_url !== undefined || hasOwnKey(entry)) return { provider: provider ?? "custom", model, declared: name }
+  return provider === undefined ? { model } : { provider, model }
 }

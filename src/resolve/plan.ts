@@ -1,11 +1,11 @@
 import * as Result from "effect/Result"
 import { blankEntry, type Entry } from "../config/config.ts"
-import { overlay } from "../config/entries.ts"
+
 import type { ConfigError } from "../core/errors.ts"
 import type { Context } from "./context.ts"
 import { discover } from "./detect.ts"
 import { targetOf } from "./entry.ts"
-import { inherit, isPinned, isRouted } from "./inherit.ts"
+import { inherit, isPinned, isRouted, withModelOf } from "./inherit.ts"
 import { isMainChosen, mainPrimary, namingError, type Primary } from "./main.ts"
 import { entryOfPin, isMainName, spellOut } from "./names.ts"
 import type { Policy, Selector } from "./route.ts"
@@ -41,7 +41,9 @@ const declared = (
   // The main model named again in full can only mean the provider's own endpoint and key, as a way round the main's.
   const repeatsMain = (entry: Entry) => needs === "model" && entry.model === main?.model && !isMainName(entry.provider)
   return {
-    fallbacks: entries.filter(fits).map((entry) => inherit(context, entry, repeatsMain(entry) ? undefined : main)),
+    fallbacks: entries
+      .filter(fits)
+      .map((entry) => withModelOf(inherit(context, entry, repeatsMain(entry) ? undefined : main), main)),
     notes: entries
       .filter((entry) => !fits(entry))
       .map(
@@ -71,13 +73,8 @@ const ownPrimary = (
   if (Result.isFailure(parent) && !detached) return Result.fail(parent.failure)
   const above = Result.getOrUndefined(parent)
   const base = isMainName(passed.provider) ? above?.entry : inherit(context, own, above?.entry)
-  const inherited = inherit(context, passed, base)
-  // A URL alone moves the model to another server; a provider has models of its own.
-  const model = inherited.provider === undefined ? (base?.model ?? above?.entry.model) : undefined
-  const entry = overlay(
-    { ...blankEntry(inherited.at), model },
-    { ...inherited, at: isPinned(passed) ? passed.at : own.at }
-  )
+  const inherited = withModelOf(withModelOf(inherit(context, passed, base), base), above?.entry)
+  const entry = { ...inherited, at: isPinned(passed) ? passed.at : own.at }
   const error = standsAlone(passed) ? namingError(context, entry) : undefined
   if (error !== undefined) return Result.fail(error)
   return Result.succeed({ entry, detectedFrom: detached ? undefined : above?.detectedFrom, notes: above?.notes ?? [] })
@@ -115,8 +112,11 @@ const unnumbered = (entry: Entry): Entry => ({ ...entry, position: undefined })
 const planTask = (context: Context, task: string, pin: Entry, parent: Planned): Planned => {
   const { entry = blankEntry(`auxiliary.${task}`), fallbacks: list = [] } = context.config.tasks.get(task) ?? {}
   const above = Result.getOrUndefined(parent)
-  const own = declared(context, list.map(unnumbered), above?.entry, "provider")
-  const primary = Result.map(ownPrimary(context, entry, pin, parent), (found) => ({
+  const purpose = task === "vision" ? "vision" : "task"
+  const forTask = (given: Entry): Entry =>
+    given.provider === undefined || isMainName(given.provider) ? given : { ...given, purpose }
+  const own = declared(context, list.map(unnumbered).map(forTask), above?.entry, "provider")
+  const primary = Result.map(ownPrimary(context, forTask(entry), forTask(pin), parent), (found) => ({
     ...found,
     notes: [...found.notes, ...own.notes]
   }))
@@ -133,7 +133,7 @@ const planTask = (context: Context, task: string, pin: Entry, parent: Planned): 
   const isChosen = above === undefined ? isMainChosen(context) : above.detectedFrom === undefined
   const mayDiscover =
     !isChosen && list.length + context.config.fallbacks.length === 0 && !isPinned(pin) && !isPinned(entry)
-  const discovered = mayDiscover ? discover(context, task === "vision" ? "vision" : "task", above?.entry) : []
+  const discovered = mayDiscover ? discover(context, purpose, above?.entry) : []
   // With no main model to be had, what is declared or discovered stands alone.
   const [first, ...rest] = discovered.length > 0 ? discovered : above === undefined && !isChosen ? fallbacks : []
   if (first !== undefined) {
@@ -149,9 +149,10 @@ const planTask = (context: Context, task: string, pin: Entry, parent: Planned): 
 
 /** Chooses the entries for a kind of call. */
 export const planFor = (context: Context, selector: Selector = { role: "main" }): Planned => {
-  const whole = selector.pin?.declared === undefined ? undefined : context.declaredEntry(selector.pin.declared)
-  const pin =
-    whole ?? entryOfPin(selector.pin?.declared === undefined ? selector.pin : { model: selector.pin.declared })
+  const { declared: name, model } = selector.pin ?? {}
+  const found = name === undefined ? undefined : context.declaredEntry(name)
+  const whole = found && inherit(context, entryOfPin({ model }), found)
+  const pin = whole ?? entryOfPin(selector.pin)
   switch (selector.role) {
     case "main":
       return Result.map(planMain(context, pin), (plan) => (whole ? { ...plan, entry: whole } : plan))

@@ -70,7 +70,8 @@ export const makeSnapshot = ({ home, source, shell, saved, registry, stored, ...
     return shell[name] && shell[name] !== saved[name] ? `${name} (.env, over the environment's)` : `${name} (.env)`
   }
   let entries: ReadonlyMap<string, Entry> | undefined
-  const declaredEntry = (name: string) => (entries ??= declaredEntries(context)).get(name)
+  const allEntries = () => (entries ??= declaredEntries(context))
+  const declaredEntry = (name: string) => allEntries().get(name) ?? allEntries().get(name.toLowerCase())
   const context: Context = { home, config, env, sourceOf, registry, stored, declaredEntry }
   const warnings = [...config.warnings, ...given.warnings, ...stored.warnings]
 
@@ -93,6 +94,6 @@ export const makeSnapshot = ({ home, source, shell, saved, registry, stored, ...
     warnings,
     chain,
     parseModel: (text) => parseModel(context, text),
-    declared: () => (declared ??= declaredRoutes(context))
+    declared: () => (declared ??= declaredRoutes(context, allEntries()))
   }
 }

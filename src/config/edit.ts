@@ -1,0 +1,220 @@
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import { isDeepStrictEqual } from "node:util"
+import type { ApiMode } from "../core/api-mode.ts"
+import { ConfigError, type StorageError } from "../core/errors.ts"
+import { replaceText, withFileLock } from "../home/files.ts"
+import type { Registry } from "../providers/registry.ts"
+import { slug } from "./config.ts"
+import { configFile } from "./home.ts"
+import { chainKeys, chainSections, flatKeys, normalise, section } from "./normalise.ts"
+import { child, isBlank, isMapping, items, type Node } from "./reader.ts"
+import { sourceInCode } from "./source.ts"
+import { keySpellings, snakeCase } from "./spellings.ts"
+import { appendItem, isWrittenOut, remove, setValue, typedAt } from "./splice.ts"
+import { readSettingsFile } from "./text.ts"
+import { parseYaml } from "./yaml.ts"
+
+/** A route to write down. It has no place for a key: `keyEnv` is a variable's name. */
+export interface Choice {
+  readonly provider: string
+  readonly model: string
+  readonly baseUrl?: string | undefined
+  readonly apiMode?: ApiMode | undefined
+  readonly keyEnv?: string | undefined
+}
+
+export interface Edited {
+  readonly file: string
+  readonly changed: boolean
+}
+
+type Edit = Effect.Effect<Edited, ConfigError | StorageError>
+
+const BY_HAND = "This part of the config is shared through an anchor, or laid out in a way that needs editing by hand."
+
+/** These belong to the provider that they were saved with. */
+const ofOneProvider = [
+  "base_url",
+  "api_mode",
+  "api_key",
+  "api",
+  "key_env",
+  "key_cmd",
+  "auth_mode",
+  "entra",
+  "extra_headers"
+]
+
+/** A step that leaves text which does not parse is caught when the result is checked. */
+const rootOf = (text: string): Node => ({ path: [], value: Result.getOrUndefined(parseYaml(text, ""))?.value })
+
+const keysOf = (node: Node): ReadonlyArray<string> => (isMapping(node.value) ? Object.keys(node.value) : [])
+
+const fieldsOf = ({ provider, model, baseUrl, apiMode, keyEnv }: Choice): Readonly<Record<string, string>> => {
+  const all = Object.entries({ provider, model, base_url: baseUrl, api_mode: apiMode, key_env: keyEnv })
+  return Object.fromEntries(all.flatMap(([key, value]) => (value?.trim() ? [[key, value.trim()]] : [])))
+}
+
+const choiceProblem = (choice: Choice): string | undefined => {
+  const { provider, model, base_url = "", key_env = "NAME" } = fieldsOf(choice)
+  if (provider === undefined || model === undefined) return "An entry needs a provider and a model."
+  if (/\p{Cc}/u.test(provider + model + base_url)) return "A provider, a model or a URL cannot hold a line break."
+  if (!/^[A-Z_][A-Z\d_]*$/.test(key_env)) return "key_env takes a variable's name in capitals, never the key itself."
+  return /^[^?#]*@|[?&][\w-]*(key|token|secret|password)=/i.test(base_url)
+    ? "The URL holds a password or a key, and no secret is written to the config. Put the URL in .env and refer to it as ${NAME}."
+    : undefined
+}
+
+/** The config without what an edit may touch. */
+const untouched = (root: Node, keys: ReadonlyArray<string>): unknown =>
+  keysOf(root)
+    .filter((key) => ![...keys, "model"].includes(snakeCase(key)))
+    .map((key) => [key, child(root, key).value])
+
+const editConfig = (
+  home: string,
+  touches: ReadonlyArray<string>,
+  change: (text: string) => Result.Result<string, string>
+): Edit => {
+  const file = configFile(home)
+  const refuse = (reason: string) => new ConfigError({ file, message: `${reason} ${file} is unchanged.` })
+  const edit = Effect.gen(function* () {
+    const before = (yield* readSettingsFile(file)) ?? ""
+    const { value } = yield* Effect.fromResult(parseYaml(before, file))
+    const after = yield* Effect.mapError(Effect.fromResult(change(before)), refuse)
+    if (after === before) return { file, changed: false }
+    const result = parseYaml(after, file)
+    const rest = (config: unknown) => untouched({ path: [], value: config }, touches)
+    if (Result.isFailure(result) || !isDeepStrictEqual(rest(value), rest(result.success.value)))
+      return yield* refuse(BY_HAND)
+    yield* replaceText(file, after, { keepMode: true })
+    return { file, changed: true }
+  })
+  return withFileLock(file, edit)
+}
+
+/** Removes a key. One that a merge brought in cannot be removed, so it is blanked. */
+const unset = (text: string, path: ReadonlyArray<string>): string => {
+  const isSet = (yaml: string) => !isBlank(path.reduce(child, rootOf(yaml)).value)
+  const removed = isSet(text) ? remove(text, path) : text
+  return isSet(removed) ? setValue(removed, path, "") : removed
+}
+
+const writeMain = (start: string, choice: Choice, registry: Registry): string => {
+  const root = rootOf(start)
+  const node = child(root, "model")
+  const { main } = normalise(sourceInCode(root.value), {})
+  const nameOf = (provider = "") => registry.find(provider)?.name ?? slug(provider).replace(/^custom:/, "")
+  const fields = fieldsOf(choice)
+  const moved =
+    nameOf(main.provider) !== nameOf(choice.provider) || (fields.base_url ?? main.base_url) !== main.base_url
+  const meaning = (key: string) => keySpellings.main.get(snakeCase(key)) ?? snakeCase(key)
+  const isStale = (key: string) =>
+    (moved && ofOneProvider.includes(meaning(key))) ||
+    (main.model !== fields.model && ["context_length", "vision", "tools"].includes(meaning(key))) ||
+    (fields.key_env !== undefined && ["api_key", "key_cmd"].includes(meaning(key)))
+
+  const flat = keysOf(root).filter((key) => flatKeys.includes(snakeCase(key)))
+  const isFlat = flat.includes("provider") && !isMapping(node.value)
+  let text = start
+  // `model: *shared` gets keys of its own, so that the others who share the block keep theirs.
+  if (isMapping(node.value) && !isWrittenOut(text, ["model"])) text = setValue(text, ["model"], node.value)
+  for (const [field, value] of Object.entries(fields)) {
+    const written = keysOf(node).filter((key) => meaning(key) === field)
+    const paths = isFlat
+      ? [[field]]
+      : (written.length > 0 ? written : [field === "model" ? "default" : field]).map((key) => ["model", key])
+    for (const path of paths) if (path.reduce(child, rootOf(text)).value !== value) text = setValue(text, path, value)
+  }
+  const isReplaced = (key: string) => meaning(key) in fields
+  for (const key of keysOf(node)) if (isStale(key) && !isReplaced(key)) text = unset(text, ["model", key])
+  for (const key of flat) {
+    const isKept = isFlat && key in fields
+    if (!isKept && (isStale(key) || isReplaced(key))) text = unset(text, [key])
+  }
+  return text
+}
+
+/** Saves the main model. A URL, protocol or key that was saved with another provider is removed. */
+export const setMainModel = (home: string, choice: Choice, registry: Registry): Edit =>
+  editConfig(home, flatKeys, (text) => {
+    const problem = choiceProblem(choice)
+    return problem === undefined ? Result.succeed(writeMain(text, choice, registry)) : Result.fail(problem)
+  })
+
+const chainOf = (text: string): ReadonlyArray<unknown> =>
+  chainSections(rootOf(text))
+    .flatMap(items)
+    .map(({ value }) => value)
+
+/** Gathers the chain into one list, `fallback_providers`, and gives that list's path. */
+const gather = (start: string) => {
+  const root = rootOf(start)
+  const sections = chainSections(root)
+  const list =
+    sections.slice(0, 2).find(({ value }) => items({ path: [], value }).length > 0) ??
+    section(root, "fallback_providers")
+  let text = start
+  // Quoted JSON, a lone map and an alias are written out as a list.
+  const isList = Array.isArray(list.value) && isWrittenOut(text, list.path)
+  if (!isList && items(list).length > 0)
+    text = setValue(
+      text,
+      list.path,
+      items(list).map(({ value }) => value)
+    )
+  for (const other of sections) {
+    if (other.value === undefined || isDeepStrictEqual(other.path, list.path)) continue
+    for (const { path, value } of items(other))
+      text = appendItem(text, list.path, { value, typed: typedAt(start, path) })
+    text = remove(text, other.path)
+  }
+  return { text, path: list.path }
+}
+
+/** The edit is kept only if the chain then reads as it should. */
+const editChain = (
+  home: string,
+  wanted: (chain: ReadonlyArray<unknown>) => Result.Result<ReadonlyArray<unknown>, string>,
+  change: (text: string, list: Node["path"]) => string
+): Edit =>
+  editConfig(home, chainKeys, (before) => {
+    const chain = chainOf(before)
+    return Result.flatMap(wanted(chain), (next) => {
+      if (isDeepStrictEqual(next, chain)) return Result.succeed(before)
+      const { text, path } = gather(before)
+      const after = change(text, path)
+      return isDeepStrictEqual(chainOf(after), next) ? Result.succeed(after) : Result.fail(BY_HAND)
+    })
+  })
+
+/** Adds a fallback at the end of the chain, unless that very entry is there. */
+export const addFallback = (home: string, choice: Choice): Edit => {
+  const [value, problem] = [fieldsOf(choice), choiceProblem(choice)]
+  const added = (chain: ReadonlyArray<unknown>) =>
+    chain.some((entry) => isDeepStrictEqual(entry, value)) ? chain : [...chain, value]
+  return editChain(
+    home,
+    (chain) => (problem === undefined ? Result.succeed(added(chain)) : Result.fail(problem)),
+    (text, list) => appendItem(text, list, { value })
+  )
+}
+
+/** Removes the fallback with this `Route.position`, which counts every declared entry from 0. */
+export const removeFallback = (home: string, position: number): Edit =>
+  editChain(
+    home,
+    (chain) =>
+      position in chain
+        ? Result.succeed(chain.toSpliced(position, 1))
+        : Result.fail(`There is no fallback ${position + 1}.`),
+    (text, list) => remove(text, [...list, position])
+  )
+
+export const clearFallbacks = (home: string): Edit =>
+  editChain(
+    home,
+    () => Result.succeed([]),
+    (text, list) => setValue(text, list, [])
+  )
