@@ -27,6 +27,8 @@ export interface Detection {
   readonly provider: string
   /** The variable or saved credential that it acted on. */
   readonly from: string
+  /** Set where a general-purpose variable would otherwise come before the one that was found. */
+  readonly key_env?: ReadonlyArray<string> | undefined
 }
 
 const hosted = ({ registry, config }: Context, first: ReadonlyArray<string>): ReadonlyArray<Profile> =>
@@ -58,7 +60,9 @@ export const detect = (context: Context): Detection | undefined => {
   for (const find of [dedicatedVariable, savedCredential]) {
     for (const profile of profiles) {
       const from = find(context, profile)
-      if (from !== undefined) return { provider: profile.name, from }
+      if (from === undefined) continue
+      const isOutranked = find === dedicatedVariable && providerKeys(context, profile).variable !== from
+      return { provider: profile.name, from, key_env: isOutranked ? [from] : undefined }
     }
   }
   return undefined

@@ -105,7 +105,7 @@ export const mainPrimary = (context: Context, passed: Entry): Result.Result<Prim
       ? variable(context.env, found.from)
       : undefined
   return Result.succeed({
-    entry: { ...entry, at: saved.at, provider: found.provider, base_url, origin },
+    entry: { ...entry, at: saved.at, provider: found.provider, key_env: found.key_env, base_url, origin },
     detectedFrom: found.from,
     notes
   })

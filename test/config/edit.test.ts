@@ -1,0 +1,135 @@
+import { describe, expect, it } from "@effect/vitest"
+import * as Effect from "effect/Effect"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { addFallback, clearFallbacks, removeFallback, setMainModel } from "../../src/config/edit.ts"
+import { makeRegistry } from "../../src/providers/registry.ts"
+import { chainOf, makeHome, namesOf } from "./home.ts"
+
+type Edit = (home: string) => Effect.Effect<unknown, Error>
+
+const edited = async (text: string | undefined, edit: Edit) => {
+  const home = makeHome(text === undefined ? {} : { "config.yaml": text })
+  await Effect.runPromise(edit(home))
+  return readFileSync(join(home, "config.yaml"), "utf8")
+}
+const add: Edit = (home) => addFallback(home, { provider: "xai", model: "a/b:free" })
+const setMain: Edit = (home) => setMainModel(home, { provider: "zai", model: "4.7" }, makeRegistry([]))
+const second: Edit = (home) => removeFallback(home, 1)
+const added = "  - provider: xai\n    model: a/b:free\n"
+const kept = "# notes\nterminal:   {backend: docker}   # odd spacing\ntoken: ${SECRET}\n"
+
+describe.each([
+  ["LF", (text: string) => text],
+  ["CRLF and a byte-order mark", (text: string) => `\ufeff${text.replaceAll("\n", "\r\n")}`]
+])("an edit changes only the lines meant, with %s", (_, saved) => {
+  it.each<[string, Edit, string, string]>([
+    ["a first fallback", add, kept, `${kept}fallback_providers:\n${added}`],
+    ["a file with no last newline", add, "a: 1\nb: 2", `a: 1\nb: 2\nfallback_providers:\n${added}`],
+    ["an empty list", add, `fallback_providers: [] # none\n${kept}`, `fallback_providers: # none\n${added}${kept}`],
+    ["a blank list", add, `fallback_providers:\n${kept}`, `fallback_providers:\n${added}${kept}`],
+    [
+      "a list that is not indented",
+      add,
+      `fallback_providers:\n- zai:g # one\n\n${kept}`,
+      `fallback_providers:\n- zai:g # one\n- provider: xai\n  model: a/b:free\n\n${kept}`
+    ],
+    [
+      "the old key, moved with its comments and references",
+      add,
+      `fallback_model:\n    provider: zai # why\n    model: g\n    api_key: \${K}\n${kept}`,
+      `${kept}fallback_providers:\n  - provider: zai # why\n    model: g\n    api_key: \${K}\n${added}`
+    ],
+    [
+      "one entry removed",
+      second,
+      `fallback_providers:\n  - zai:g\n  -\n    provider: a\n    model: b\n  # last\n${added}${kept}`,
+      `fallback_providers:\n  - zai:g\n  # last\n${added}${kept}`
+    ],
+    [
+      "a cleared chain",
+      clearFallbacks,
+      `fallback_providers:\n${added}fallback_model: zai:g\n${kept}`,
+      `fallback_providers: []\n${kept}`
+    ],
+    [
+      "another provider, without the last one's URL, protocol and key",
+      setMain,
+      `model:\n  provider: deepseek   # cheap\n  api_base: https://x.example\n  name: 'old'\n  api_mode: responses\n  apiKey: \${K}\n  max_tokens: 9\n${kept}`,
+      `model:\n  provider: zai   # cheap\n  name: "4.7"\n  max_tokens: 9\n${kept}`
+    ],
+    [
+      "the same provider under an alias, with its URL kept",
+      setMain,
+      `model:\n  provider: glm\n  base_url: https://open.bigmodel.cn/v4\n${kept}`,
+      `model:\n  provider: zai\n  base_url: https://open.bigmodel.cn/v4\n  default: "4.7"\n${kept}`
+    ],
+    [
+      "a model that was one string",
+      setMain,
+      `model: old # mine\n${kept}`,
+      `model: # mine\n  provider: zai\n  default: "4.7"\n${kept}`
+    ],
+    [
+      "the flat layout",
+      setMain,
+      `provider: x\nmodel: y\nbase_url: https://x.example\n${kept}`,
+      `provider: zai\nmodel: "4.7"\n${kept}`
+    ]
+  ])("%s", async (_, edit, before, after) => expect(await edited(saved(before), edit)).toBe(saved(after)))
+})
+
+it.each([
+  ['{"model": {"provider": "zai", "default": "m"}, "fallback_model": {"provider": "groq", "model": "g"}}'],
+  ['model: zai:m\nfallback_providers: \'[{"provider": "groq", "model": "g"}]\'\n'],
+  ["model: zai:m\nfallback_providers: [groq:g]\n"],
+  ["model:\n  provider: zai\n  default: m\n  fallback_providers:\n    - groq:g\n"],
+  ["spare: &spare [groq:g]\nmodel: zai:m\nfallback_providers: *spare\n"]
+])("adds to and removes from a chain written as %j", async (text) => {
+  const longer = await edited(text, add)
+  expect(namesOf(await chainOf(longer))).toEqual(["zai:m", "groq:g", "xai:a/b:free"])
+  expect(namesOf(await chainOf(await edited(longer, (home) => removeFallback(home, 0))))).toEqual([
+    "zai:m",
+    "xai:a/b:free"
+  ])
+})
+
+it("writes a first config into an empty home", async () =>
+  expect(await edited(undefined, setMain)).toBe('model:\n  provider: zai\n  default: "4.7"\n'))
+
+it.each(["model: *base", "model:\n  <<: *base"])("leaves a shared block alone under %j", async (model) => {
+  const base = "base: &base\n  provider: custom\n  base_url: https://x.example/v1\n"
+  const text = await edited(`${base}${model}\n`, setMain)
+  expect(text.startsWith(base)).toBe(true)
+  expect((await chainOf(text)).routes[0].baseUrl).toContain("z.ai")
+})
+
+it("loses none of several edits made at once", async () => {
+  const models = ["a", "b", "c", "d"]
+  const text = await edited("model: zai:m\n", (home) =>
+    Effect.forEach(models, (model) => addFallback(home, { provider: "xai", model }), { concurrency: "unbounded" })
+  )
+  expect((await chainOf(text)).routes).toHaveLength(5)
+})
+
+it.each<[string, string, Edit, RegExp]>([
+  ["a file that does not parse", "model:\n\tprovider: x\n", add, /line 2/],
+  ["a block that another section shares", "model: &m\n  provider: x\ncron: *m\n", setMain, /by hand/],
+  ["an entry that is not there", kept, second, /no fallback 2/],
+  [
+    "a password",
+    kept,
+    (home) => addFallback(home, { provider: "custom", model: "m", baseUrl: "https://u:pw@x.example" }),
+    /no secret/
+  ],
+  [
+    "a key in place of a name",
+    kept,
+    (home) => addFallback(home, { provider: "xai", model: "m", keyEnv: "sk-1" }),
+    /never the key/
+  ]
+])("writes nothing for %s", async (_, text, edit, message) => {
+  const expectRefusal: Edit = (home) =>
+    Effect.map(Effect.flip(edit(home)), (error) => expect(error.message).toMatch(message)).pipe(Effect.orDie)
+  expect(await edited(text, expectRefusal)).toBe(text)
+})
