@@ -152,7 +152,7 @@ export const readEndpoints = (reader: Reader, sections: ReadonlyArray<Node>): Re
       } else warn(reader, node, `is ignored, as ${first.at} has the same name. Rename or remove one of them.`)
     }
   }
-  for (const endpoint of [...endpoints.values()]) {
+  for (const endpoint of endpoints.values()) {
     const displayName = slug(endpoint.provider ?? endpoint.name)
     if (!endpoints.has(displayName)) endpoints.set(displayName, endpoint)
   }

@@ -96,7 +96,8 @@ export const parseYaml = (text: string, file: string): Result.Result<Source, Con
     return Result.fail(new ConfigError({ file, line, message: `${file}, line ${line}: ${cause}.` }))
   }
   const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const
-  const document = parseDocument(text, options)
+  // YAML counts a lone CR as a line break and the parser does not, so one comment would swallow the file.
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), options)
   const [error] = document.errors
   if (error) return broken({ offset: error.pos[0], cause: causes[error.code] ?? "this is not valid YAML" })
   const flaw = findFlaw(document)

@@ -6,6 +6,7 @@ import { join } from "node:path"
 import { chainOf, keysOf, makeHome, namesOf, settingsOf, snapshotOf, wireOf } from "./home.ts"
 
 it.each([
+  "# old Mac\rmodel:\r  default: m\r  base_url: https://x.example/v1\r  key_env: K\r",
   "model: {provider: custom, name: m, api_base: 'https://x.example/v1', apiKey: $K}",
   "\ufeffprovider: custom\r\nmodel: m\r\nbase_url: https://x.example/v1/chat/completions\r\napi_key_env: K\r\n",
   "b: &b {url: 'https://x.example/v1', key_env: K}\nproviders:\n  My Box: {<<: *b}\nmodel: {default: {provider: my-box, model: m}}"
