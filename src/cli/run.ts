@@ -1,4 +1,3 @@
-import * as NodeTerminal from "@effect/platform-node/NodeTerminal"
 import * as Cause from "effect/Cause"
 import * as CliConfig from "effect/cli/CliConfig"
 import * as CliOutput from "effect/cli/CliOutput"
@@ -13,6 +12,7 @@ import { ChildProcessSpawner } from "effect/process/ChildProcessSpawner"
 import * as References from "effect/References"
 import * as Runtime from "effect/Runtime"
 import * as Stdio from "effect/Stdio"
+import { Terminal } from "effect/Terminal"
 import { version } from "../core/version.ts"
 import { reportFailure, UsageError } from "./failure.ts"
 import { locum } from "./grammar.ts"
@@ -35,12 +35,12 @@ const presenter: CliOutput.Presenter = {
   }
 }
 
-/** The parser asks for files and processes for the sake of flag types that we do not use. Node's are slow to load. */
+/** The parser asks for a platform for the sake of features that we do not use. Node's is slow to load. */
 const parser = Layer.mergeAll(
   FileSystem.layerNoop({}),
   Path.layer,
   Stdio.layerTest({}),
-  NodeTerminal.layer,
+  Layer.mock(Terminal, { "~effect/Terminal": "~effect/Terminal" }),
   Layer.mock(ChildProcessSpawner, {}),
   CliOutput.layerPresenter(presenter),
   CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] })
