@@ -1,5 +1,5 @@
 import { createFallback } from "ai-fallback"
-import { callsWith, firstChunkLimit, modelsOf } from "./ai-sdk.mjs"
+import { callsWith, timeLimit, modelsOf } from "./ai-sdk.mjs"
 
 export const connect = (routes) =>
-  callsWith({ model: createFallback({ models: modelsOf(routes) }), ...firstChunkLimit(routes) })
+  callsWith({ model: createFallback({ models: modelsOf(routes) }), ...timeLimit(routes) })

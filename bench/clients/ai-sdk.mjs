@@ -7,7 +7,8 @@ export const modelsOf = (routes) =>
     createOpenAICompatible({ name, baseURL: routes[name], apiKey: "sk-bench" })("bench-model")
   )
 
-export const firstChunkLimit = ({ limitSeconds }) => limitSeconds && { timeout: { firstChunkMs: limitSeconds * 1_000 } }
+/** `firstChunkMs` would not cover the wait for headers. */
+export const timeLimit = ({ limitSeconds }) => limitSeconds && { timeout: { totalMs: limitSeconds * 1_000 } }
 
 export const callsWith = (options, startStream = streamText) => ({
   generate: async (messages) => (await generateText({ ...options, messages })).text,
