@@ -27,10 +27,13 @@ const presenter: CliOutput.Presenter = {
   present: (event) => {
     if (event._tag === "Version") return print(event.version)
     if (event._tag === "Help") return CliOutput.defaultPresenter.present(event)
-    const message = [
-      ...event.errors.map((error) => error.message.replace(/\s+/g, " ")),
-      `See \`${event.commandPath.join(" ")} --help\`.`
-    ].join("\n")
+    // A stray word after `auth add` is likely to be a key, and the parser would repeat it.
+    const isStray = event.errors.some(({ _tag }) => _tag === "UnexpectedArgument" || _tag === "UnrecognizedOption")
+    const problems =
+      isStray && event.commandPath.join(" ") === "locum auth add"
+        ? ["Unexpected argument. A key is never an argument: type it at the prompt, or pipe it to standard input."]
+        : event.errors.map((error) => error.message.replace(/\s+/g, " "))
+    const message = [...problems, `See \`${event.commandPath.join(" ")} --help\`.`].join("\n")
     return reportFailure(new UsageError({ message }), args.includes("--json"))
   }
 }
@@ -50,11 +53,12 @@ const runMain = Runtime.makeRunMain(({ fiber }) => {
   const stop = () => fiber.interruptUnsafe(fiber.id)
   // `once`, so that a second signal ends the process even if cleaning up hangs.
   process.once("SIGINT", stop).once("SIGTERM", stop)
-  process.stderr.on("error", () => {})
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {})
+  process.stdout.once("error", (error: NodeJS.ErrnoException) => {
     // A reader that leaves early, as `head` does, is no failure.
-    if (error.code !== "EPIPE") process.stderr.write(`Could not write the output: ${error.message}\n`)
-    process.exitCode ??= error.code === "EPIPE" ? 0 : 1
+    const hasLeft = error.code === "EPIPE"
+    if (!hasLeft) process.stderr.write(`Could not write the output: ${error.message}\n`)
+    process.exitCode = hasLeft ? (process.exitCode ?? 0) : 1
     stop()
   })
   fiber.addObserver((exit) => {

@@ -83,6 +83,11 @@ describe("auth", () => {
     expect((await home.run(["auth", "status", "anthropic"])).code).toBe(1)
   })
 
+  it("refuses a key given as an argument, without repeating it", async () => {
+    const { code, stderr } = await makeHome().run(["auth", "add", "openai", "sk-secret"])
+    expect([code, stderr.includes("standard input"), stderr.includes("sk-secret")]).toEqual([2, true, false])
+  })
+
   it("says that a borrowed login is restricted, adopts it, and forgets it at logout", async () => {
     const home = makeHome()
     mkdirSync(join(home.dir, ".claude"))

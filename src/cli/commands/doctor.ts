@@ -67,7 +67,7 @@ const drillLines = ({ name, answer, attempts, ok }: Drill): ReadonlyArray<Line> 
 
 const verdict = (total: number, dead: number, live: boolean): Line => {
   if (dead > 0) return bad(`${dead} of ${total} ${total === 1 ? "route" : "routes"} ${dead === 1 ? "is" : "are"} dead.`)
-  const routes = total === 1 ? "The route" : `All ${total} routes`
+  const routes = total === 1 ? "The route" : total === 2 ? "Both routes" : `All ${total} routes`
   return live
     ? good(`${routes} answered.`)
     : [good(`${routes} can be used.`), dim(" To send each a request: locum doctor --live")]
