@@ -71,6 +71,8 @@ export const run = (): void =>
   Command.runWith(locum, { version })(args).pipe(
     Effect.catchTag("ShowHelp", () => Effect.void),
     Effect.provide(parser),
+    // `runMain` would report a bug too, but on standard output.
+    Effect.tapDefect((defect) => Effect.logError(Cause.die(defect))),
     Effect.provideService(References.LogToStderr, true),
-    runMain
+    runMain({ disableErrorReporting: true })
   )
