@@ -5,7 +5,7 @@ import { efforts } from "../core/effort.ts"
 import type { Profile } from "./profile.ts"
 import type { Traits } from "./traits.ts"
 
-const { optional } = Schema
+const optional = Schema.optional
 
 const textThat = (test: (text: string) => boolean, expected: string) =>
   Schema.String.check(Schema.makeFilter((text) => test(text) || `Expected ${expected}`))
