@@ -1,5 +1,7 @@
 import { defineConfig } from "rolldown"
 import manifest from "./package.json" with { type: "json" }
+import { licences } from "./scripts/licences.ts"
+import { precompile } from "./scripts/precompile.ts"
 
 const packages = (names: ReadonlyArray<string>) => new RegExp(`^(${names.join("|")})(/|$)`)
 const optional = Object.keys(manifest.peerDependenciesMeta)
@@ -14,6 +16,7 @@ export default defineConfig([
     },
     platform: "node",
     external: packages([...Object.keys(manifest.dependencies), ...Object.keys(manifest.peerDependencies)]),
+    plugins: [licences],
     output: { dir: "dist", chunkFileNames: "chunks/[name].js" }
   },
   {
@@ -21,6 +24,9 @@ export default defineConfig([
     input: { locum: "src/cli/main.ts" },
     platform: "node",
     external: packages([...optional, "@agentclientprotocol/sdk"]),
-    output: { dir: "dist/cli", chunkFileNames: "[name].js", minify: true }
+    transform: { define: { "import.meta": "{}" } },
+    plugins: [precompile, licences],
+    // CommonJS, because Node 20 can load only that from bytecode. The hash keeps a chunk and its bytecode together.
+    output: { dir: "dist/cli", format: "cjs", chunkFileNames: "[name]-[hash].js", minify: true }
   }
 ])

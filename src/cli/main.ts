@@ -1,7 +1,5 @@
 #!/usr/bin/env node
-import module from "node:module"
+import { useCodeCache } from "./code-cache.ts"
 
-// Node 20 has no compile cache. Where there is one, it covers only what is loaded after this call.
-module.enableCompileCache?.()
-const { run } = await import("./run.ts")
-run()
+useCodeCache()
+void import("./run.ts").then(({ run }) => run())

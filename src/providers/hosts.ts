@@ -1,4 +1,4 @@
-import { BlockList, isIP } from "node:net"
+import { BlockList, isIPv4 } from "node:net"
 import type { Profile } from "./profile.ts"
 
 const LABEL = "[a-z0-9-]+"
@@ -38,13 +38,14 @@ export const ownsHost = (profile: Profile, url: URL): boolean =>
 export const hostMatches = (pattern: string, url: URL): boolean =>
   new RegExp(`^${hostPattern(pattern)}$`).test(hostname(url))
 
-const familyOf = (address: string) => (isIP(address) === 6 ? "ipv6" : "ipv4")
+/** In a parsed host name only IPv6 has a colon. `isIPv6` would spend milliseconds compiling its pattern. */
+const familyOf = (address: string) => (address.includes(":") ? "ipv6" : "ipv4")
 
 const network = (subnets: ReadonlyArray<readonly [string, number]>, names: RegExp): ((url: URL) => boolean) => {
   let list: BlockList | undefined
   return (url) => {
     const host = hostname(url).replace(/^\[|\]$/g, "")
-    if (isIP(host) === 0) return names.test(host)
+    if (!isIPv4(host) && familyOf(host) === "ipv4") return names.test(host)
     if (list === undefined) {
       list = new BlockList()
       for (const [address, bits] of subnets) list.addSubnet(address, bits, familyOf(address))
