@@ -11,6 +11,7 @@ import type { Selector } from "../resolve/route.ts"
 import { ActiveChain, makeActiveChain } from "./ActiveChain.ts"
 import { failAsAiError } from "./ai-error.ts"
 import { CurrentCallOptions } from "./call-options.ts"
+import { withPlainPrompts } from "./plain-prompt.ts"
 import { requestOf } from "./request.ts"
 import { partsOf, streamPartsOf } from "./response.ts"
 
@@ -70,7 +71,7 @@ export const layerModel = <R = never>(
             ).pipe(Stream.flattenIterable)
         })
 
-        return Context.make(LanguageModel.LanguageModel, model).pipe(Context.add(ActiveChain, active))
+        return Context.make(LanguageModel.LanguageModel, withPlainPrompts(model)).pipe(Context.add(ActiveChain, active))
       })
     )
   )
