@@ -4,7 +4,7 @@ import { LocumEvent } from "../core/events.ts"
 import type { Failure } from "../core/failure.ts"
 import type { Finish } from "../core/reply.ts"
 import { durationLabel, kindLabel } from "../core/wording.ts"
-import { type Bench, isActive, lastTriedAt, TRIAL_MILLIS } from "../health/bench.ts"
+import { type Bench, lastTriedAt, statedEnd, TRIAL_MILLIS } from "../health/bench.ts"
 import { nameOf, waitOut } from "./announce.ts"
 import type { Answer } from "./exchange.ts"
 import { giveUp } from "./report.ts"
@@ -79,6 +79,7 @@ const staysForNearReset = Effect.fnUntraced(function* (run: Run, leg: Leg) {
 /** A call that found every route benched has nothing to lose by trying those whose bench is only a guess. */
 const despiteGuesses: Stage = Effect.fnUntraced(function* (run) {
   if (run.legs.some(({ wasSent }) => wasSent)) return undefined
+  run.lastResort = "guessed"
   for (const leg of run.legs) {
     const answered = run.isOpen(leg) ? yield* revisit(run, leg, "guessed") : undefined
     if (answered !== undefined) return answered
@@ -88,25 +89,22 @@ const despiteGuesses: Stage = Effect.fnUntraced(function* (run) {
 
 /** With no route left, waits for whichever stated reset comes first, up to `fallback.max_wait_seconds` in all. */
 const afterStatedResets: Stage = Effect.fnUntraced(function* (run) {
-  const { rules, routes } = run.setup.chain
-  let budget = Math.min(rules.maxWaitSeconds, routes[0].timeouts.task ?? Infinity) * 1000
-  // Bounded even if other calls keep benching a route while this one sleeps.
-  for (let round = 0; round < rules.maxAttempts * routes.length; round++) {
+  // Each round uses up patience or an attempt, even if other calls keep benching a route while this one sleeps.
+  while (true) {
     const [next] = run.legs.flatMap((leg) => comeback(run, leg) ?? []).sort((a, b) => a.millis - b.millis)
-    if (next === undefined || next.millis > budget) break
-    budget -= next.millis
+    if (next === undefined || next.millis > run.patience) return undefined
+    run.patience -= next.millis
     if (next.bench !== undefined) yield* waitOut(run, next.leg, next.bench)
-    const answered = yield* revisit(run, next.leg, "ended")
+    const answered = yield* revisit(run, next.leg, run.lastResort)
     if (answered !== undefined) return answered
   }
-  return undefined
 })
 
 /** How long until a route is worth another request, if it ever is. Another call may have cleared its bench by now. */
 const comeback = (run: Run, leg: Leg): { leg: Leg; bench?: Bench; millis: number } | undefined => {
   if (!run.isOpen(leg)) return undefined
   const { route, spent } = leg
-  if (route.credentials.some((credential) => !spent.has(credential) && run.isFree(route, credential, "ended"))) {
+  if (route.credentials.some((credential) => !spent.has(credential) && run.isFree(route, credential, run.lastResort))) {
     return { leg, millis: 0 }
   }
   const bench = run.statedBenchOf(leg)
@@ -129,7 +127,7 @@ const dueForTrial = (run: Run, { route }: Leg): Pass | undefined => {
   const triedAt = ({ seen }: Pass) => Math.max(...seen.map(lastTriedAt))
   const passes = route.credentials
     .map((credential) => ({ credential, seen: run.benches(route, credential) }))
-    .filter(({ seen }) => seen.some((bench) => bench.stated && isActive(bench, run.now)))
+    .filter(({ seen }) => seen.some((bench) => run.now < statedEnd(bench)))
   if (passes.some((pass) => run.now < triedAt(pass) + TRIAL_MILLIS)) return undefined
   return passes.sort((a, b) => triedAt(a) - triedAt(b))[0]
 }

@@ -15,7 +15,7 @@ import type { Call } from "./Failover.ts"
 import type { Outlet } from "./outlet.ts"
 import { everywhere, type Reach } from "./policy.ts"
 import type { Pools } from "./pools.ts"
-import { type Admission, benchesOn, blocks, soonestBench } from "./standing.ts"
+import { type Admission, benchesOn, blocks, soonestBench, withoutGuesses } from "./standing.ts"
 
 /** What all calls share. */
 export interface Machinery {
@@ -63,10 +63,16 @@ export class Run {
   /** The route that was last left, until the move to another has been announced. */
   left: Leg | undefined
   reach: Reach = everywhere
+  /** How far it goes against the benches once no route is left. */
+  lastResort: Admission = "ended"
+  /** What is left of `fallback.max_wait_seconds`, in milliseconds. */
+  patience: number
 
   constructor(setup: Setup) {
     this.setup = setup
     this.conversation = conversationOf(setup.call)
+    const { rules, routes } = setup.chain
+    this.patience = Math.min(rules.maxWaitSeconds, routes[0].timeouts.task ?? Infinity) * 1000
   }
 
   get now(): number {
@@ -100,15 +106,17 @@ export class Run {
   }
 
   /** What holds a route back for longest, with its best credential. */
-  benchOf(route: Route, credentials?: ReadonlyArray<Credential>): Bench | undefined {
-    return soonestBench(this.setup.machinery.health.benches(), route, credentials)
+  benchOf(route: Route): Bench | undefined {
+    return soonestBench(this.setup.machinery.health.benches(), route)
   }
 
   /** The same, of the credentials that this call may come back to once a stated reset has passed. */
   statedBenchOf({ route, spent }: Leg): Bench | undefined {
+    const mayPass = (bench: Bench) => this.lastResort === "guessed" || bench.stated || !isActive(bench, this.now)
     const isWorthWaiting = (credential: Credential) =>
-      !spent.has(credential) && this.benches(route, credential).every((b) => b.stated || !isActive(b, this.now))
-    return this.benchOf(route, route.credentials.filter(isWorthWaiting))
+      !spent.has(credential) && this.benches(route, credential).every(mayPass)
+    const stated = withoutGuesses(this.setup.machinery.health.benches())
+    return soonestBench(stated, route, route.credentials.filter(isWorthWaiting))
   }
 
   isOpen(leg: Leg): boolean {

@@ -148,7 +148,7 @@ export class Sink implements ReplySink {
       reason: reason === "stop" || (reason === "tool_calls" && !this.#hasAnswer) ? called : reason,
       nativeReason,
       usage: this.#usage,
-      native
+      native: native && reason === "content_filter" ? this.#redacted(native) : native
     }
   }
 
@@ -174,6 +174,14 @@ export class Sink implements ReplySink {
     this.refusal = redact([nativeReason ?? "content_filter", detail].filter(Boolean).join(": "))
     const explainedItself = this.#hasAnswer && detail === undefined && /^(stop|completed)$/.test(nativeReason ?? "stop")
     if (!explainedItself) this.text(`${this.#hasAnswer ? "\n\n" : ""}[Refused. ${this.refusal}]`)
+  }
+
+  /** The gateway hands a refusal's own fields on, and they hold its explanation. */
+  #redacted(native: Native): Native {
+    const { redact } = this.#context
+    return JSON.parse(
+      JSON.stringify(native, (_, value: unknown) => (typeof value === "string" ? redact(value) : value))
+    )
   }
 
   #delta(block: Block, text: string, native: Native | undefined): void {

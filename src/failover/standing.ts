@@ -1,5 +1,5 @@
 import type { Credential } from "../credentials/credential.ts"
-import { type Bench, type Benches, isActive, isOnTrial, type Subject } from "../health/bench.ts"
+import { type Bench, type Benches, isActive, isOnTrial, statedEnd, type Subject } from "../health/bench.ts"
 import type { Route } from "../resolve/route.ts"
 import { perCredential } from "./per-credential.ts"
 import type { Charge } from "./remedy.ts"
@@ -13,7 +13,13 @@ import type { Charge } from "./remedy.ts"
 export type Admission = "obey" | "ended" | "guessed"
 
 export const blocks = (bench: Bench, admission: Admission, now: number): boolean =>
-  isActive(bench, now) ? admission !== "guessed" || bench.stated : admission === "obey" && isOnTrial(bench, now)
+  admission === "guessed"
+    ? now < statedEnd(bench)
+    : isActive(bench, now) || (admission === "obey" && isOnTrial(bench, now))
+
+/** The benches as they would be if nothing were guessed. */
+export const withoutGuesses = (benches: Benches): Benches =>
+  new Map([...benches].map(([key, bench]) => [key, { ...bench, until: statedEnd(bench) }]))
 
 /** Health follows the endpoint and the credential, not the provider's name. */
 const keysOf = perCredential((route, credential): Readonly<Record<Charge, string>> => ({

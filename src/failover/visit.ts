@@ -3,10 +3,10 @@ import * as Random from "effect/Random"
 import * as Result from "effect/Result"
 import { LocumEvent } from "../core/events.ts"
 import type { Credential } from "../credentials/credential.ts"
-import type { Bench } from "../health/bench.ts"
+import { type Bench, statedEnd } from "../health/bench.ts"
 import { statedMillis } from "../health/cooldown.ts"
 import { estimateTokens } from "../protocols/fitness.ts"
-import { announceMove, announceReturn, nameOf, wait } from "./announce.ts"
+import { announceMove, announceReturn, nameOf, wait, waitOut } from "./announce.ts"
 import { attempt, credentialSetback, type Plan } from "./attempt.ts"
 import type { Answer } from "./exchange.ts"
 import { type Reach, reachAfter, type Reason } from "./policy.ts"
@@ -135,7 +135,7 @@ const persist = Effect.fnUntraced(function* (
     }
     if (remedy === "retry") {
       yield* wait(run, leg, setback, retryDelay(leg.used, chain.rules.maxAttempts, routeRemains, yield* Random.next))
-      if (!isKnownDown()) {
+      if (!isKnownDown() && (yield* sitsOutStatedReset(run, leg, credential))) {
         leg.used++
         continue
       }
@@ -145,6 +145,18 @@ const persist = Effect.fnUntraced(function* (
       yield* machinery.health.fail({ subject, failure: setback, seen: seen.find(({ key }) => key === subject.key) })
     }
     return Result.fail(setback)
+  }
+})
+
+/** Another call may have been told of a reset meanwhile, which binds this one's retry too. False if it is too far off. */
+const sitsOutStatedReset = Effect.fnUntraced(function* (run: Run, leg: Leg, credential: Credential) {
+  while (true) {
+    const bench = run.benches(leg.route, credential).find((standing) => run.now < statedEnd(standing))
+    if (bench === undefined) return true
+    const until = statedEnd(bench)
+    if (until - run.now > run.patience) return false
+    run.patience -= until - run.now
+    yield* waitOut(run, leg, { ...bench, until })
   }
 })
 

@@ -17,6 +17,8 @@ export const Bench = Schema.Struct({
   until: Schema.Finite,
   /** The provider named `until`; otherwise it is a guess from the schedule. */
   stated: Schema.Boolean,
+  /** The end of a stated reset that this guess outlasts. */
+  statedUntil: Schema.optional(Schema.Finite),
   /** How many steps of the schedule have been taken. */
   strikes: Schema.Int,
   /** The call that is finding out whether the trouble is over. */
@@ -34,6 +36,9 @@ export type Benches = ReadonlyMap<string, Bench>
 export const TRIAL_MILLIS = 60_000
 
 export const isActive = (bench: Bench, now: number): boolean => now < bench.until
+
+/** Until when the provider itself asked to be left alone; 0 if it did not. */
+export const statedEnd = (bench: Bench): number => (bench.stated ? bench.until : (bench.statedUntil ?? 0))
 
 /** Its time is up, and another call is trying it. */
 export const isOnTrial = (bench: Bench, now: number): boolean =>

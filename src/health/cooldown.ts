@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import type { Failure, Kind } from "../core/failure.ts"
-import { type Bench, isActive, type Subject } from "./bench.ts"
+import { type Bench, isActive, statedEnd, type Subject } from "./bench.ts"
 
 /** How long to bench when the provider does not say. A schedule that ends stays on its last delay. */
 export interface Cooldowns {
@@ -67,11 +67,21 @@ export const benchFor: (
   const strikes = climbs && (again || before === 0) ? Math.min(before + 1, MAX_STRIKES) : before
   const guessed = climbs ? yield* delayAt(cooldowns, kind, strikes) : 0
   const until = now + Math.min(Math.max(stated ?? 0, guessed), MAX_BENCH_MILLIS)
-  return { ...subject, kind, cause, message, failedAt: now, until, strikes, stated: (stated ?? -1) >= guessed }
+  const bench = { ...subject, kind, cause, message, failedAt: now, until, strikes, stated: (stated ?? -1) >= guessed }
+  return outlasting(bench, now + (stated ?? 0))
 })
 
 /** Of two benches on one subject, the later deadline wins. */
 export const laterOf = (standing: Bench | undefined, fresh: Bench): Bench =>
   standing !== undefined && standing.until > fresh.until
-    ? { ...standing, failedAt: Math.max(standing.failedAt, fresh.failedAt), trial: undefined }
-    : fresh
+    ? outlasting(
+        { ...standing, failedAt: Math.max(standing.failedAt, fresh.failedAt), trial: undefined },
+        statedEnd(fresh)
+      )
+    : outlasting(fresh, standing ? statedEnd(standing) : 0)
+
+/** A call with nowhere else to go tries a guess, so a guess must remember the stated reset within it. */
+const outlasting = (bench: Bench, statedUntil: number): Bench =>
+  !bench.stated && statedUntil > Math.max(bench.failedAt, statedEnd(bench))
+    ? { ...bench, statedUntil: Math.min(statedUntil, bench.until) }
+    : bench
