@@ -42,10 +42,8 @@ export interface Task {
   readonly fallbacks: ReadonlyArray<Entry>
 }
 
-export interface Compression {
+interface Compression {
   readonly enabled: boolean
-  readonly threshold: number
-  readonly targetRatio: number
   readonly protectLastN: number
   readonly abortOnSummaryFailure: boolean
 }

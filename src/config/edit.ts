@@ -8,7 +8,7 @@ import type { Registry } from "../providers/registry.ts"
 import { slug } from "./config.ts"
 import { configFile } from "./home.ts"
 import { chainKeys, chainSections, flatKeys, normalise, section } from "./normalise.ts"
-import { child, isBlank, isMapping, items, type Node } from "./reader.ts"
+import { child, isBlank, isMapping, items, keysOf, type Node } from "./reader.ts"
 import { sourceInCode } from "./source.ts"
 import { keySpellings, snakeCase } from "./spellings.ts"
 import { appendItem, isWrittenOut, remove, setValue, typedAt } from "./splice.ts"
@@ -49,8 +49,6 @@ const ofOneProvider = [
 /** A step that leaves text which does not parse is caught when the result is checked. */
 const rootOf = (text: string): Node => ({ path: [], value: Result.getOrUndefined(parseYaml(text, ""))?.value })
 
-const keysOf = (node: Node): ReadonlyArray<string> => (isMapping(node.value) ? Object.keys(node.value) : [])
-
 const fieldsOf = ({ provider, model, baseUrl, apiMode, keyEnv }: Choice): Readonly<Record<string, string>> => {
   const all = Object.entries({ provider, model, base_url: baseUrl, api_mode: apiMode, key_env: keyEnv })
   return Object.fromEntries(all.flatMap(([key, value]) => (value?.trim() ? [[key, value.trim()]] : [])))
@@ -84,6 +82,8 @@ const editConfig = (
     const { value } = yield* Effect.fromResult(parseYaml(before, file))
     const after = yield* Effect.mapError(Effect.fromResult(change(before)), refuse)
     if (after === before) return { file, changed: false }
+    if (before.includes("\ufffd"))
+      return yield* refuse("Some of its text is not UTF-8, and would be lost. Save it as UTF-8.")
     const result = parseYaml(after, file)
     const rest = (config: unknown) => untouched({ path: [], value: config }, touches)
     if (Result.isFailure(result) || !isDeepStrictEqual(rest(value), rest(result.success.value)))

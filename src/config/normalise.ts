@@ -3,7 +3,18 @@ import * as Schema from "effect/Schema"
 import { nearest } from "../providers/registry.ts"
 import { blankEntry, type Config, type Entry, type Env, slug, type Task } from "./config.ts"
 import { overlay, readEndpoints, readEntries, readEntry, without } from "./entries.ts"
-import { child, isBlank, isMapping, items, members, readBlock, readValue, warn, warnOfUnknownKey } from "./reader.ts"
+import {
+  child,
+  isBlank,
+  isMapping,
+  items,
+  keysOf,
+  members,
+  readBlock,
+  readValue,
+  warn,
+  warnOfUnknownKey
+} from "./reader.ts"
 import type { Node, Reader } from "./reader.ts"
 import * as Input from "./schema.ts"
 import type { Source } from "./source.ts"
@@ -25,7 +36,7 @@ const notTasks = ["transient_retries", "free_only", "openrouter_model", "stream_
 
 /** The key in its main spelling, else in camel or kebab case. */
 export const section = (node: Node, key: string): Node => {
-  const keys = isMapping(node.value) && !(key in node.value) ? Object.keys(node.value) : []
+  const keys = keysOf(node).includes(key) ? [] : keysOf(node)
   return child(node, keys.find((written) => snakeCase(written) === key) ?? key)
 }
 
@@ -46,7 +57,9 @@ const readMain = (reader: Reader, root: Node): Entry => {
   const nested = [...chainKeys, "aliases", "persist_switch_by_default", ...(inner ? ["model"] : [])]
   const outer = readEntry(reader, node, { spellings: keySpellings.main, nested }).entry
   const block = inner ? overlay(readEntry(reader, inner, { spellings: keySpellings.main }).entry, outer) : outer
-  const flat = readEntry(reader, pick(root, flatKeys), { spellings: keySpellings.flat }).entry
+  // A map under `default` is someone's anchor, and text is the model's id, which lost its indentation.
+  const beside = typeof child(root, "default").value === "string" ? [...flatKeys, "default"] : flatKeys
+  const flat = readEntry(reader, pick(root, beside), { spellings: keySpellings.flat }).entry
   if (flat.provider !== undefined && block.provider !== undefined && slug(flat.provider) !== slug(block.provider)) {
     reader.warnings.push(
       `${flat.origin.provider} and the keys beside it are ignored, as ${block.origin.provider} is set. Remove them.`
@@ -57,6 +70,24 @@ const readMain = (reader: Reader, root: Node): Entry => {
     reader.warnings.push(`${flat.origin.base_url} is ignored, as ${block.origin.base_url} is set. Remove it.`)
   }
   return overlay(flat, block)
+}
+
+const RUN_ON_KEY = /^(provider|default|model|name|base_url):/
+
+/** A main model that tries and fails to say where it goes is not left to detection, which would bill someone. */
+const unlessGarbled = (reader: Reader, root: Node, main: Entry): Entry => {
+  if (main.provider !== undefined || main.base_url !== undefined) return main
+  const node = section(root, "model")
+  const saysWhere = (key: string) => nearest(snakeCase(key), ["provider", "base_url"]) !== undefined
+  const isSlip = (key: string) => saysWhere(key) && !["provider", "providers", "base_url"].includes(snakeCase(key))
+  const isGarbled =
+    (Array.isArray(node.value) && node.value.length > 0) ||
+    RUN_ON_KEY.test(main.model ?? "") ||
+    keysOf(node).some((key) => isSlip(key) && !keySpellings.main.has(snakeCase(key))) ||
+    keysOf(root).some((key) => isSlip(key) || (key.startsWith("model.") && saysWhere(key.slice("model.".length))))
+  if (!isGarbled) return main
+  const provider = `${main.at} does not say where it goes in a way that can be read. Write "provider: NAME" indented under "model:".`
+  return { ...main, model: undefined, faults: { provider, ...main.faults } }
 }
 
 const readTasks = (reader: Reader, root: Node): ReadonlyMap<string, Task> => {
@@ -93,7 +124,11 @@ const readDelegation = (reader: Reader, node: Node): Config["delegation"] => {
 /** `cron.provider` picks Hermes's scheduler, not a model's provider, so it is not read. */
 const readCron = (reader: Reader, node: Node): Entry => {
   const spellings = new Map([["model_provider", "provider"]])
-  return readEntry(reader, pick(node, Object.keys(Input.CronFields.fields)), { spellings }).entry
+  const known = Object.keys(Input.CronFields.fields)
+  const meant = keysOf(node)
+    .map(snakeCase)
+    .filter((key) => nearest(key, known) !== undefined)
+  return readEntry(reader, pick(node, meant), { spellings }).entry
 }
 
 const readAliases = (reader: Reader, sections: ReadonlyArray<Node>): ReadonlyMap<string, Entry> =>
@@ -117,6 +152,11 @@ const warnOfMisspeltSections = (reader: Reader, root: Node): void => {
   for (const [name, node] of members(reader, root)) {
     const key = snakeCase(name)
     if (known.includes(key)) continue
+    const [head = "", ...rest] = key.split(".")
+    if (rest.length > 0 && known.includes(head)) {
+      warn(reader, node, `is ignored, as YAML has no dotted keys. Write ${rest.join(".")}: indented under ${head}:.`)
+      continue
+    }
     const meant = /^fallback(s|_models|_chain)$/.test(key) ? "fallback_providers" : nearest(key, known)
     if (meant !== undefined) warnOfUnknownKey(reader, node, meant)
   }
@@ -134,7 +174,7 @@ export const normalise = (source: Source, env: Env): Config => {
   const compression = readBlock(reader, at("compression"), Input.CompressionFields, { shared: true }).values
   const redisUrl = readBlock(reader, at("state"), Input.StateFields, { shared: true }).values.redis_url
   return {
-    main: { ...readMain(reader, root), urlGivenIn: "model" },
+    main: { ...unlessGarbled(reader, root, readMain(reader, root)), urlGivenIn: "model" },
     fallbacks: readEntries(reader, chainSections(root).flatMap(items)),
     endpoints: readEndpoints(reader, [at("providers"), at("custom_providers")]),
     tasks: readTasks(reader, root),
@@ -156,8 +196,6 @@ export const normalise = (source: Source, env: Env): Config => {
     state: { redisUrl: typeof redisUrl === "string" ? Redacted.make(redisUrl) : redisUrl },
     compression: {
       enabled: compression.enabled ?? true,
-      threshold: compression.threshold ?? 0.5,
-      targetRatio: compression.target_ratio ?? 0.2,
       protectLastN: compression.protect_last_n ?? 20,
       abortOnSummaryFailure: compression.abort_on_summary_failure ?? false
     },

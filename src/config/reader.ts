@@ -70,14 +70,16 @@ export const warnOfUnknownKey = (reader: Reader, node: Node, meant: string | und
   warn(reader, node, `is not a known key, and is ignored. ${fix}`)
 }
 
-/** A list or a map that a command line stored as quoted JSON is that list or map. */
-export const unquoted = (value: unknown): unknown =>
+/** A list or a map that a command line stored as quoted JSON, or as Python prints it, is that list or map. */
+const unquoted = (value: unknown): unknown =>
   typeof value === "string" && /^\s*[[{]/.test(value)
     ? Result.getOrElse(
-        Result.try((): unknown => JSON.parse(value)),
+        Result.try((): unknown => JSON.parse(value.includes('"') ? value : value.replaceAll("'", '"'))),
         () => value
       )
     : value
+
+export const keysOf = (node: Node): ReadonlyArray<string> => (isMapping(node.value) ? Object.keys(node.value) : [])
 
 export const child = (node: Node, key: string): Node => ({
   path: [...node.path, key],
@@ -148,6 +150,9 @@ const decode = <S extends Leaf>(reader: Reader, node: Node, key: string, schema:
   const fits = Schema.is(schema)
   const at = describe(reader, node.path)
   if (missing !== undefined) return { ...(fits(value) && { value }), fault: `${at} ${missing}`, unset: true }
+  if (typeof value === "string" && /^[‘“]/.test(value)) {
+    return { fault: `${at} is in curly quotes, which YAML takes as text. Use straight ones.` }
+  }
   for (const reading of readings(reader, { path: node.path, value })) {
     if (reading !== undefined && fits(reading)) return { value: reading }
   }

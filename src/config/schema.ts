@@ -33,7 +33,7 @@ export const ModelSettings = Schema.Struct({
 })
 
 /** How to reach one endpoint. */
-export const Connection = Schema.Struct({
+const Connection = Schema.Struct({
   base_url: field(Schema.String, "The endpoint."),
   api_mode: field(Schema.Literals(apiModes), "The wire protocol. By default it follows the provider and the URL."),
   api_key: field(oneOrMany(Secret), "A key for this endpoint alone, usually written ${VAR}. A list is a pool."),
@@ -55,7 +55,7 @@ export const EntryFields = Schema.Struct({
   provider,
   model,
   ...settings,
-  timeout: field(Seconds, "For an auxiliary task: its limit on this route.")
+  timeout: field(Seconds, "An auxiliary task's limit on this route. Elsewhere, request_timeout_seconds.")
 })
 
 export const EndpointFields = Schema.Struct({
@@ -83,11 +83,9 @@ export const StateFields = Schema.Struct({
 })
 
 export const CompressionFields = Schema.Struct({
-  enabled: field(Schema.Boolean, "Whether the chat compresses by itself. Default true."),
-  threshold: field(Fraction, "The share of the window at which to compress. Default 0.5."),
-  target_ratio: field(Fraction, "The share of the threshold to keep as recent turns. Default 0.2."),
+  enabled: field(Schema.Boolean, "Whether the chat compresses a conversation that overflows. Default true."),
   protect_last_n: field(Schema.Int.check(Schema.isGreaterThanOrEqualTo(0)), "Recent messages to keep. Default 20."),
-  abort_on_summary_failure: field(Schema.Boolean, "Fail rather than leave the middle out. Default false.")
+  abort_on_summary_failure: field(Schema.Boolean, "In the chat, fail rather than leave the middle out. Default false.")
 })
 
 export const ProviderRouting = Schema.Struct({
@@ -100,8 +98,8 @@ export const ProviderRouting = Schema.Struct({
 })
 
 export const OpenRouter = Schema.Struct({
-  response_cache: field(Schema.Boolean, "Ask OpenRouter to cache identical requests."),
-  response_cache_ttl: field(Count, "For how many seconds."),
+  response_cache: field(Schema.Boolean, "Whether OpenRouter answers an identical request from its cache."),
+  response_cache_ttl: field(Count.check(Schema.isLessThanOrEqualTo(86_400)), "For how many seconds. Default 300."),
   min_coding_score: field(Fraction, "For the openrouter/pareto-code router.")
 })
 
@@ -165,7 +163,7 @@ export const LocumConfig = Schema.Struct({
     Schema.Struct({ ...AgentFields.fields, reasoning_overrides: field(byName(Effort), "Levels by model.") }),
     "Attempts and reasoning."
   ),
-  compression: field(CompressionFields, "When to compress a long conversation."),
+  compression: field(CompressionFields, "How to compress a long conversation."),
   model_aliases: field(byName(Entry), "Short names for routes."),
   provider_routing: field(ProviderRouting, "Sent to aggregators as the body's provider."),
   prompt_caching: field(PromptCaching, "Prompt-cache markers."),

@@ -30,7 +30,7 @@ export const keySpellings = {
     default_model: ["model", "default"],
     request_timeout_seconds: ["timeout_seconds", "timeout"]
   }),
-  flat: table({ base_url: ["api_base"], key_env: ["api_key_env"] }),
+  flat: table({ model: ["default"], base_url: ["api_base"], key_env: ["api_key_env"] }),
   oldCompression: table({ provider: ["summary_provider"], model: ["summary_model"], base_url: ["summary_base_url"] })
 }
 

@@ -2,8 +2,10 @@ import * as Effect from "effect/Effect"
 import type { Env } from "./config.ts"
 
 const REFERENCE = /\$\{([^${}]+)\}/g
-const BARE_REFERENCE = /^\$([A-Za-z_]\w*)$/
+const BARE_REFERENCE = /^(?:\$|\$?env:|os\.environ\/)([A-Za-z_]\w*)$/
 const NAME_AND_DEFAULT = /^(?:env:)?([A-Za-z_]\w*)(?::-(.*))?$/s
+/** To a shell and to Hermes, a `#` within a word is part of it. dotenv would cut the value there. */
+const WORD_WITH_HASH = /^([^#=\r\n]+=[ \t]*)([^\s#'"`]+#[^\s']*)/gm
 /** No variable is this long unless references double each other. */
 const MAX_VALUE_LENGTH = 128 * 1024
 
@@ -11,7 +13,10 @@ const MAX_VALUE_LENGTH = 128 * 1024
 export const variable = (env: Env, name: string): string | undefined =>
   (Object.hasOwn(env, name) && env[name]?.trim()) || undefined
 
-/** A value that is exactly `$NAME`, as `${NAME}`. Only keys are read so: other text may well begin with a dollar. */
+/**
+ * A value that is exactly `$NAME`, or PowerShell's or LiteLLM's way to write that, as `${NAME}`. Only keys are read so:
+ * other text may well begin with a dollar.
+ */
 export const braced = (text: string): string => text.replace(BARE_REFERENCE, "$${$1}")
 
 /** Replaces `${NAME}`, `${env:NAME}` and `${NAME:-default}`. One that has no value is left as it is. */
@@ -40,7 +45,8 @@ export const parseEnvFile = (text: string, shell: Env): Effect.Effect<Env> =>
   Effect.map(
     Effect.promise(() => import("dotenv")),
     ({ default: dotenv }) => {
-      const values = new Map(Object.entries(dotenv.parse(text)).filter(([, value]) => value.trim() !== ""))
+      const parsed = dotenv.parse(text.replace(WORD_WITH_HASH, "$1'$2'"))
+      const values = new Map(Object.entries(parsed).filter(([, value]) => value.trim() !== ""))
       for (const [name, value] of values) {
         const lookup = (other: string) => (other === name ? undefined : values.get(other)) ?? variable(shell, other)
         values.set(name, expand(braced(value), lookup))

@@ -10,6 +10,7 @@ const MAX_ALIASES = 1000
 const MAX_DEPTH = 64
 
 const INDENTATION = "the indentation is wrong, or a value that holds a colon and a space needs quotes"
+const NO_BREAK = "a non-breaking space, as copied from a web page, stands where a plain one must. Type it again"
 const NEEDS_QUOTES = "a value starts with a character that YAML reserves. Put it in quotes"
 
 /** The parser's own messages quote the file, and the part they quote may be a key. */
@@ -58,6 +59,7 @@ const findFlaw = (document: Document): Flaw | undefined => {
       const seen = new Set<string>()
       for (const pair of isMap(node) ? node.items : []) {
         const key = keyOf(pair)
+        if (/^-?\u00a0|:\u00a0/.test(key)) return stop(pair.key, NO_BREAK)
         if (seen.has(key) && key !== "<<") return stop(pair.key, `the key "${key}" is a duplicate. Keep one of the two`)
         seen.add(key)
       }
@@ -87,7 +89,7 @@ const makeFinder = (document: Document) => {
   }
 }
 
-/** Parses the text of `config.yaml`.  */
+/** Parses the text of `config.yaml`. */
 export const parseYaml = (text: string, file: string): Result.Result<Source, ConfigError> => {
   const lineCounter = new LineCounter()
   const lineAt = (offset: number) => Math.max(1, lineCounter.linePos(offset).line)
@@ -99,7 +101,11 @@ export const parseYaml = (text: string, file: string): Result.Result<Source, Con
   // YAML counts a lone CR as a line break and the parser does not, so one comment would swallow the file.
   const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), options)
   const [error] = document.errors
-  if (error) return broken({ offset: error.pos[0], cause: causes[error.code] ?? "this is not valid YAML" })
+  if (error) {
+    const pasted = /^ *\u00a0|[:-]\u00a0/m.exec(text)
+    const flaw = { offset: error.pos[0], cause: causes[error.code] ?? "this is not valid YAML" }
+    return broken(pasted ? { offset: pasted.index, cause: NO_BREAK } : flaw)
+  }
   const flaw = findFlaw(document)
   if (flaw) return broken(flaw)
 

@@ -81,13 +81,24 @@ export const ProfileSchema: Schema.Decoder<Profile> = Schema.Struct({
   display_name: Text,
   api_mode: optional(ApiMode),
   base_url: optional(BaseUrl),
-  url_variables: optional(Schema.Record(Schema.String, Schema.Struct({ config: Text, env: Variables, default: Text }))),
+  url_variables: optional(
+    Schema.Record(
+      Schema.String,
+      Schema.Struct({
+        config: Text,
+        env: Variables,
+        default: Text,
+        hosts: optional(Schema.Record(Schema.String, Host))
+      })
+    )
+  ),
   base_url_env: optional(Variable),
   hosts: optional(Schema.Array(Host)),
   env_vars: Variables,
   bearer_env_vars: Variables,
   general_env_vars: Variables,
   key_scope: optional(Schema.Literal("vendor")),
+  key_exchange: optional(Schema.Literal("copilot")),
   key_prefixes: optional(Schema.Record(Schema.String, Schema.Struct({ base_url: BaseUrl, api_mode: ApiMode }))),
   auth: optional(Schema.Literals(["login", "aws", "entra", "google", "none"])),
   local: Flag,

@@ -23,6 +23,8 @@ export interface Profile {
   readonly general_env_vars?: ReadonlyArray<string>
   /** `vendor`: the key goes to the vendor's own hosts and nowhere else, whatever the base URL says. */
   readonly key_scope?: "vendor"
+  /** A key is never sent with a call, but exchanged for a short-lived token as this service does it. */
+  readonly key_exchange?: "copilot"
   /** A key with this prefix belongs to another of the vendor's endpoints. A base URL that the user gave still wins. */
   readonly key_prefixes?: Readonly<Record<string, { readonly base_url: string; readonly api_mode: ApiMode }>>
   /** Where credentials come from besides keys. */
@@ -52,6 +54,8 @@ export interface UrlVariable {
   readonly config?: string
   readonly env?: ReadonlyArray<string>
   readonly default?: string
+  /** Values that are served from another host than `base_url` would give, and that host. */
+  readonly hosts?: Readonly<Record<string, string>>
 }
 
 export interface AgentCommand {

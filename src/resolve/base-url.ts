@@ -1,4 +1,5 @@
 import * as Result from "effect/Result"
+import type { Entry } from "../config/config.ts"
 import { variable } from "../config/variables.ts"
 import type { Profile } from "../providers/profile.ts"
 import { type Address, parseAddress } from "./address.ts"
@@ -11,7 +12,7 @@ export interface BaseUrl {
 }
 
 /** The text is never repeated, as what does not parse may hold a password. */
-export const readBaseUrl = (text: string, from: BaseUrl["from"], why: string): Result.Result<BaseUrl, string> => {
+const readBaseUrl = (text: string, from: BaseUrl["from"], why: string): Result.Result<BaseUrl, string> => {
   const address = parseAddress(text)
   return address === undefined
     ? Result.fail(`${why} is not a URL. Write it like https://host/v1, with any password percent-encoded.`)
@@ -19,7 +20,7 @@ export const readBaseUrl = (text: string, from: BaseUrl["from"], why: string): R
 }
 
 /** The first of these variables that is set. */
-export const baseUrlIn = (
+const baseUrlIn = (
   context: Context,
   names: ReadonlyArray<string | undefined>
 ): Result.Result<BaseUrl, string> | undefined => {
@@ -29,6 +30,16 @@ export const baseUrlIn = (
   }
   return undefined
 }
+
+export const entryBaseUrl = ({ base_url, origin, at }: Entry): Result.Result<BaseUrl, string> | undefined =>
+  base_url === undefined ? undefined : readBaseUrl(base_url, "entry", origin.base_url ?? at)
+
+/** The URL of plain `custom`: the entry's, else a variable's. */
+export const customBaseUrl = (context: Context, entry: Entry): Result.Result<BaseUrl, string> | undefined =>
+  entryBaseUrl(entry) ?? baseUrlIn(context, ["CUSTOM_BASE_URL", "OPENAI_BASE_URL"])
+
+export const customNeedsUrl = ({ origin, at }: Entry): string =>
+  `${origin.provider ?? at}: custom needs a base_url. Add one beside it.`
 
 /** The value of one of the `{name}` parts of a profile's URL. */
 export const urlPart = ({ config, env }: Context, profile: Profile, name: string): string | undefined => {
@@ -53,6 +64,8 @@ export const defaultBaseUrl = (context: Context, profile: Profile): Result.Resul
       const places = [part.config, ...(part.env ?? [])].filter(Boolean).join(" or ")
       return Result.fail(`${profile.name} needs a valid ${name}. Set ${places}.`)
     }
+    const host = new Map(Object.entries(part.hosts ?? {})).get(value)
+    if (host !== undefined) text = text.replace(/(?<=\/\/)[^/]+/, host)
     text = text.replaceAll(`{${name}}`, value)
   }
   return readBaseUrl(text, "profile", `the default for ${profile.name}`)

@@ -6,7 +6,7 @@ import type { Profile } from "../providers/profile.ts"
 import { addressOf } from "./address.ts"
 import type { Context } from "./context.ts"
 import { resolveEntry } from "./entry.ts"
-import { isEmpty, providerKeys } from "./keys.ts"
+import { providerKeys } from "./keys.ts"
 
 const detectionOrder = ["openrouter", "anthropic", "openai", "gemini"]
 const textOrder = [
@@ -36,18 +36,26 @@ const hosted = ({ registry, config }: Context, first: ReadonlyArray<string>): Re
     ({ name, local }) => !local && name !== "custom" && config.endpoints.get(name)?.enabled !== false
   )
 
+const dedicatedVariables = ({ env_vars = [], general_env_vars = [] }: Profile): ReadonlyArray<string> =>
+  env_vars.filter((name) => !general_env_vars.includes(name))
+
 /** A key that was set for this provider alone, unlike `GITHUB_TOKEN` or AWS's. */
-const dedicatedVariable = (context: Context, profile: Profile): string | undefined => {
-  const names = profile.env_vars?.filter((name) => !profile.general_env_vars?.includes(name)) ?? []
-  const keys = providerKeys(context, profile, names)
-  return isEmpty(keys) ? undefined : keys.variable
-}
+const dedicatedVariable = (context: Context, profile: Profile): string | undefined =>
+  providerKeys(context, profile, dedicatedVariables(profile)).variable
 
 /** What `locum auth add` saved, apart from the logins that belong to other programs. */
 const savedCredential = ({ stored }: Context, profile: Profile): string | undefined =>
   stored
     .pool(profile.name, profile.base_url)
     .find((saved) => saved.type !== "login" || restrictionNotice(profile.name) === undefined)?.source
+
+/** The variable to keep to, set or not, where the provider would else be sent a general-purpose one. */
+const insteadOfGeneral = (context: Context, profile: Profile | undefined): ReadonlyArray<string> | undefined => {
+  if (!profile?.general_env_vars?.includes(providerKeys(context, profile).variable ?? "")) return undefined
+  const set = dedicatedVariable(context, profile)
+  const name = set ?? (savedCredential(context, profile) ? undefined : dedicatedVariables(profile)[0])
+  return name === undefined ? undefined : [name]
+}
 
 /** The provider to use when none is chosen. */
 export const detect = (context: Context): Detection | undefined => {
@@ -60,9 +68,7 @@ export const detect = (context: Context): Detection | undefined => {
   for (const find of [dedicatedVariable, savedCredential]) {
     for (const profile of profiles) {
       const from = find(context, profile)
-      if (from === undefined) continue
-      const isOutranked = find === dedicatedVariable && providerKeys(context, profile).variable !== from
-      return { provider: profile.name, from, key_env: isOutranked ? [from] : undefined }
+      if (from !== undefined) return { provider: profile.name, from, key_env: insteadOfGeneral(context, profile) }
     }
   }
   return undefined
@@ -84,6 +90,7 @@ export const discover = (
       ...blankEntry("discovery"),
       provider,
       model,
+      key_env: insteadOfGeneral(context, context.registry.find(provider)),
       purpose,
       origin: { provider: "discovery, as no provider is chosen" }
     }

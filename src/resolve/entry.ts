@@ -8,26 +8,18 @@ import { apiModeForModel, apiModeForUrl } from "../providers/rules.ts"
 import { addressOf } from "./address.ts"
 import type { Context } from "./context.ts"
 import { distinctBy } from "./distinct.ts"
-import { findTarget, nameOf, type Target, unknownProvider } from "./names.ts"
-import type { Route } from "./route.ts"
-import { type Placement, place, vendorAt } from "./scope.ts"
+import { nameOf, targetOf, unknownProvider } from "./names.ts"
+import { type Placement, place } from "./place.ts"
+import type { PoolStrategy, Route } from "./route.ts"
 import { headerProblem, tune } from "./tuning.ts"
 
-export interface Resolved {
+interface Resolved {
   readonly route: Route
   /** What was set aside or skipped on the way, each with its fix. */
   readonly notes: ReadonlyArray<string>
 }
 
 type Decided<A> = readonly [value: A, why: string]
-
-/** A URL with no provider beside it is the vendor's whose host it is on, and else a custom endpoint. */
-export const targetOf = (context: Context, entry: Entry): Target | undefined => {
-  if (entry.provider !== undefined) return findTarget(context, entry.provider)
-  const url = addressOf(entry.base_url)?.url
-  const profile = url && vendorAt(context, url)
-  return (profile && findTarget(context, profile.name)) ?? { type: "custom" }
-}
 
 const decideModel = ({ entry, endpoint, profile, provider }: Placement): Decided<string> => {
   if (entry.model !== undefined) return [entry.model, entry.origin.model ?? entry.at]
@@ -121,6 +113,21 @@ const unplaced = (entry: Entry, provider: string, unusable: string): Resolved =>
 
 const firstFault = (entry: Entry | undefined): string | undefined => Object.values(entry?.faults ?? {}).find(Boolean)
 
+const whyUnusable = (placement: Placement, model: string, apiMode: ApiMode, at: string): string | undefined => {
+  const { entry, endpoint, found, profile, provider } = placement
+  if (endpoint?.enabled === false) return `${endpoint.at} is disabled. Remove enabled: false to use it.`
+  const fault = firstFault(entry) ?? (found.credentials.length === 0 ? found.problems[0] : undefined)
+  if (fault !== undefined) return fault
+  if (model === "") return `${provider} has no default model. Name one with --model, LOCUM_MODEL or in ${at}.`
+  const isAgent = profile?.command !== undefined
+  return isAgent === (apiMode === "acp") ? undefined : `${at}: ${provider} does not speak ${apiMode}. Remove api_mode.`
+}
+
+const strategyOf = ({ config }: Context, { pool, provider, profile }: Placement): PoolStrategy => {
+  const names = [pool, provider, ...(provider === profile?.name ? (profile.aliases ?? []) : [])]
+  return names.map((name) => config.strategies.get(slug(name))).find(Boolean) ?? "fill_first"
+}
+
 /** Turns one entry into a route. Every role comes through here, so an entry means the same wherever it stands. */
 export const resolveEntry = (context: Context, written: Entry): Resolved => {
   const target = targetOf(context, written)
@@ -129,29 +136,17 @@ export const resolveEntry = (context: Context, written: Entry): Resolved => {
   }
   const placed = place(context, written, target)
   if (Result.isFailure(placed)) {
-    const named = target.type === "endpoint" ? target.endpoint : target.type === "profile" ? target.settings : undefined
-    return unplaced(written, nameOf(target), firstFault(written) ?? firstFault(named) ?? placed.failure)
+    return unplaced(written, nameOf(target), firstFault(written) ?? firstFault(target.settings) ?? placed.failure)
   }
   const placement = followKeyPrefix(placed.success)
-  const { entry, endpoint, found, profile, provider, pool } = placement
+  const { entry, found, profile, provider } = placement
   const [model, whyModel] = decideModel(placement)
   const [apiMode, whyMode] = decideMode(placement, model)
   const address = withLocalPath(placement, apiMode)
   const tuning = tune(context, written, placement, model, apiMode)
-  const fault = firstFault(entry)
-  const credentials = fault ? [] : distinctBy(found.credentials, ({ id }) => id)
+  const credentials = firstFault(entry) ? [] : distinctBy(found.credentials, ({ id }) => id)
   const unusable =
-    (endpoint?.enabled === false ? `${endpoint.at} is disabled. Remove enabled: false to use it.` : undefined) ??
-    fault ??
-    (credentials.length === 0 ? found.problems[0] : undefined) ??
-    (model === ""
-      ? `${provider} has no default model. Name one with --model, LOCUM_MODEL or in ${written.at}.`
-      : undefined) ??
-    ((apiMode === "acp") !== (tuning.command !== undefined)
-      ? `${written.at}: ${provider} does not speak ${apiMode}. Remove api_mode.`
-      : undefined) ??
-    headerProblem(tuning, entry.origin.extra_headers ?? entry.at)
-  const { strategies } = context.config
+    whyUnusable(placement, model, apiMode, written.at) ?? headerProblem(tuning, entry.origin.extra_headers ?? entry.at)
   return {
     notes: [...placement.notes, ...(unusable === undefined ? found.problems : [])],
     route: {
@@ -162,10 +157,7 @@ export const resolveEntry = (context: Context, written: Entry): Resolved => {
       endpoint: address.endpoint,
       unusable,
       credentials,
-      strategy:
-        [pool, provider, ...(provider === profile?.name ? (profile.aliases ?? []) : [])]
-          .map((name) => strategies.get(slug(name)))
-          .find(Boolean) ?? "fill_first",
+      strategy: strategyOf(context, placement),
       ...tuning,
       local: profile?.local === true || isPrivate(address.url),
       place: "primary",

@@ -4,8 +4,7 @@ import { ModelSettings } from "../config/schema.ts"
 import { apiModeForModel } from "../providers/rules.ts"
 import { addressOf } from "./address.ts"
 import type { Context } from "./context.ts"
-import { targetOf } from "./entry.ts"
-import { isMainName, nameOf, spellOut } from "./names.ts"
+import { isMainName, nameOf, spellOut, targetOf } from "./names.ts"
 
 /** What was said of one model says nothing of another. Timeouts describe the server, and stay. */
 const ofOneModel = Object.keys(ModelSettings.fields).filter((key) => !key.endsWith("_seconds"))

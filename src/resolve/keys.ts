@@ -14,9 +14,10 @@ export interface Found {
 
 export const nothingFound: Found = { credentials: [], problems: [] }
 
-const PLACEHOLDER = /^(changeme|your[-_]api[-_]key([-_]here)?|placeholder|example|dummy|null|none)$/i
+const PLACEHOLDER = /^(changeme|your[-_][\w-]{0,40}(key|token)([-_]here)?|<.*>|placeholder|example|dummy|null|none)$/i
 /** These come along when a key is copied from a web page. */
 const INVISIBLE = /[\u200b-\u200d\u2060\ufeff]/g
+const STRAY_QUOTE = /^["'‘“]|["'’”]$/
 
 export const together = (all: ReadonlyArray<Found>): Found => ({
   credentials: all.flatMap((found) => found.credentials),
@@ -25,14 +26,18 @@ export const together = (all: ReadonlyArray<Found>): Found => ({
 
 export const isEmpty = (found: Found): boolean => found.credentials.length === 0 && found.problems.length === 0
 
-const problem = (message: string): Found => ({ credentials: [], problems: [message] })
+export const only = (...credentials: ReadonlyArray<Credential>): Found => ({ credentials, problems: [] })
+
+export const problem = (message: string): Found => ({ credentials: [], problems: [message] })
 
 const readKey = (text: string, source: string, bearer?: boolean): Found => {
   const key = text.replace(INVISIBLE, "").trim()
   const reference = unresolved(braced(key))
   if (reference !== undefined) return problem(`${source} ${reference}`)
+  if (STRAY_QUOTE.test(key))
+    return problem(`${source} begins or ends with a quote. Pair it with a straight one, or remove it.`)
   return /^[ -~]+$/.test(key)
-    ? { credentials: [keyCredential(key, source, { bearer })], problems: [] }
+    ? only(keyCredential(key, source, { bearer }))
     : problem(`${source} holds a line break or a character that a header cannot carry. Copy the key again.`)
 }
 
@@ -73,13 +78,13 @@ const namedKeys = (context: Context, name: string, at: string): Found => {
 /** What an entry itself names: `key_cmd`, else `api_key`, else `key_env`. */
 export const ownKeys = (context: Context, entry: Entry): Found => {
   const at = (field: string) => entry.origin[field] ?? entry.at
-  if (entry.key_cmd !== undefined) {
-    return { credentials: [commandCredential(Redacted.value(entry.key_cmd), at("key_cmd"))], problems: [] }
-  }
+  if (entry.key_cmd !== undefined) return only(commandCredential(Redacted.value(entry.key_cmd), at("key_cmd")))
   const inline = entry.api_key?.map(Redacted.value) ?? []
   const isPlaceholder = entry.key_env !== undefined && inline.every((key) => PLACEHOLDER.test(key))
   if (inline.length === 0 || isPlaceholder) {
     return together((entry.key_env ?? []).map((name) => namedKeys(context, name, at("key_env"))))
   }
+  const name = inline.find((key) => /^[A-Z][A-Z\d_]*_(KEY|TOKEN)$/.test(key) && variable(context.env, key))
+  if (name !== undefined) return problem(`${at("api_key")} holds a variable's name. Write key_env: ${name} instead.`)
   return together(inline.map((key, index) => readKey(key, at("api_key") + (inline.length > 1 ? ` #${index + 1}` : ""))))
 }

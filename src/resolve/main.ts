@@ -4,10 +4,12 @@ import { overlay, without } from "../config/entries.ts"
 import { configFile, envFile } from "../config/home.ts"
 import { variable } from "../config/variables.ts"
 import { ConfigError } from "../core/errors.ts"
+import { customBaseUrl, customNeedsUrl } from "./base-url.ts"
 import type { Context } from "./context.ts"
-import { detect } from "./detect.ts"
+import { type Detection, detect } from "./detect.ts"
+import { resolveEntry } from "./entry.ts"
 import { inherit, isRouted, withModelOf } from "./inherit.ts"
-import { findTarget, isMainName, spellOut, unknownProvider } from "./names.ts"
+import { impliedProvider, isMainName, spellOut, targetOf, unknownProvider } from "./names.ts"
 
 /** The entry at the head of a chain. */
 export interface Primary {
@@ -26,18 +28,33 @@ const fromVariables = (context: Context, field: "provider" | "model"): Entry => 
     : { ...blankEntry("model"), [field]: value, origin: { [field]: context.sourceOf(name) } }
 }
 
+/** Hermes's template has OpenRouter's URL beside `provider: auto`. With no key for it, that is nobody's choice. */
+const withoutStockUrl = (context: Context, main: Entry): Entry => {
+  const saysAuto = main.provider === undefined && main.origin.provider !== undefined
+  if (!saysAuto || main.base_url === undefined || hasOwnKey(main) || Object.keys(main.faults).length > 0) return main
+  const { provider, credentials } = resolveEntry(context, main).route
+  const isKeyless = provider !== "custom" && credentials.length === 0 && detect(context) !== undefined
+  return isKeyless ? without(main, ["base_url", "api_mode"]) : main
+}
+
+const withImpliedProvider = (context: Context, entry: Entry): Entry => {
+  const isOpen = !isRouted(entry) && variable(context.env, "OPENAI_BASE_URL") === undefined
+  const implied = isOpen ? impliedProvider(context, entry.model ?? "") : undefined
+  return implied ? { ...entry, ...implied, origin: { ...entry.origin, provider: entry.origin.model } } : entry
+}
+
 /** `config.yaml` over the environment. */
 const configured = (context: Context): Entry => {
-  const saved = spellOut(context, context.config.main)
+  const saved = spellOut(context, withoutStockUrl(context, context.config.main))
   const model = fromVariables(context, "model")
   if (isRouted(saved)) return overlay(model, saved)
   const provider = fromVariables(context, "provider")
-  return spellOut(context, overlay(overlay(provider, model), saved))
+  return withImpliedProvider(context, spellOut(context, overlay(overlay(provider, model), saved)))
 }
 
 export const isMainChosen = (context: Context): boolean => isRouted(configured(context))
 
-const nothingConfigured = ({ home }: Context): ConfigError => {
+const nothingConfigured = ({ home }: Context): string => {
   const lines =
     home === undefined
       ? ["Set model.provider in the config, or a key such as OPENROUTER_API_KEY, ANTHROPIC_API_KEY or OPENAI_API_KEY."]
@@ -47,66 +64,66 @@ const nothingConfigured = ({ home }: Context): ConfigError => {
           "  run locum model, to pick any provider or a local server",
           `  set model.provider in ${configFile(home)}`
         ]
-  return new ConfigError({ message: `No provider is chosen, and no API key was found. ${lines.join("\n")}` })
+  return `No provider is chosen, and no API key was found. ${lines.join("\n")}`
+}
+
+const namingProblem = (context: Context, entry: Entry): string | undefined => {
+  const { provider, faults, origin, at } = entry
+  if (provider === undefined || faults.provider !== undefined) return undefined
+  if (isMainName(provider)) {
+    return `${origin.provider ?? at} cannot be main, which stands for this very setting. Name a provider.`
+  }
+  const target = targetOf(context, entry)
+  if (target === undefined) return unknownProvider(context, entry)
+  const hasUrl = faults.base_url !== undefined || customBaseUrl(context, entry) !== undefined
+  return target.type === "custom" && !hasUrl ? customNeedsUrl(entry) : undefined
 }
 
 /** The error for a primary whose provider cannot be named. A fallback of that sort is only skipped. */
 export const namingError = (context: Context, entry: Entry): ConfigError | undefined => {
-  const { provider, faults, origin, at } = entry
-  if (provider === undefined || faults.provider !== undefined) return undefined
-  const target = findTarget(context, provider)
-  const hasUrl = [
-    entry.base_url,
-    faults.base_url,
-    ...["CUSTOM_BASE_URL", "OPENAI_BASE_URL"].map((name) => variable(context.env, name))
-  ].some(Boolean)
-  const message = isMainName(provider)
-    ? `${origin.provider ?? at} cannot be main, which stands for this very setting. Name a provider.`
-    : target === undefined
-      ? unknownProvider(context, entry)
-      : target.type === "custom" && !hasUrl
-        ? `${origin.provider ?? at}: custom needs a base_url. Add one beside it.`
-        : undefined
+  const message = namingProblem(context, entry)
   if (message === undefined) return undefined
-  const line = /:(\d+)\)$/.exec(origin.provider ?? "")?.[1]
+  const line = /:(\d+)\)$/.exec(entry.origin.provider ?? "")?.[1]
   const where =
     line !== undefined && context.home !== undefined ? { file: configFile(context.home), line: Number(line) } : {}
   return new ConfigError({ message, ...where })
 }
+
+const detected = ({ env }: Context, entry: Entry, { provider, from, key_env }: Detection): Entry => {
+  // Plain `custom` reads CUSTOM_BASE_URL first, and that is not what detection acted on.
+  const isOutranked = from === "OPENAI_BASE_URL" && variable(env, "CUSTOM_BASE_URL") !== undefined
+  const origin = { ...entry.origin, provider: `detected from ${from}` }
+  return { ...entry, provider, key_env, base_url: isOutranked ? variable(env, from) : undefined, origin }
+}
+
+/** What the `model` block says that is not acted on, for want of a provider. */
+const unclaimed = ({ config: { main } }: Context, saved: Entry, pin: Entry): ReadonlyArray<string> => [
+  ...(hasOwnKey(saved) && !isRouted(saved) && pin.provider === undefined
+    ? [`${saved.at} has a key but no provider or base_url, so the key is not used. Add model.provider.`]
+    : []),
+  ...(main.base_url !== undefined && saved.base_url === undefined
+    ? [`${main.origin.base_url} is set aside, as the provider is auto and there is no key for that URL. Remove it.`]
+    : [])
+]
 
 /** The main model: what the caller passed, else the config, else the environment, else detection. */
 export const mainPrimary = (context: Context, passed: Entry): Result.Result<Primary, ConfigError> => {
   const saved = configured(context)
   const spelt = spellOut(context, passed)
   const pin = isMainName(spelt.provider) ? without(spelt, ["provider"]) : spelt
-  const checked = (primary: Primary) => {
-    const error = namingError(context, primary.entry)
-    return error === undefined ? Result.succeed(primary) : Result.fail(error)
+  const notes = unclaimed(context, saved, pin)
+  const checked = (entry: Entry) => {
+    const error = namingError(context, entry)
+    return error === undefined ? Result.succeed({ entry, notes }) : Result.fail(error)
   }
   if (isRouted(saved)) {
-    const entry = withModelOf(inherit(context, pin, saved), saved)
-    return checked({ entry: { ...entry, at: isRouted(pin) ? pin.at : saved.at }, notes: [] })
+    return checked({ ...withModelOf(inherit(context, pin, saved), saved), at: isRouted(pin) ? pin.at : saved.at })
   }
   // Nothing says whose key this is, so it is not sent to a provider that was only guessed or passed.
-  const isOrphan = hasOwnKey(saved) && pin.provider === undefined
-  const notes = isOrphan
-    ? [`${saved.at} has a key but no provider or base_url, so the key is not used. Add model.provider.`]
-    : []
-  const entry = overlay(without(saved, [...keyFields, "urlGivenIn"]), pin)
-  if (isRouted(pin)) return checked({ entry, notes })
+  const entry = withImpliedProvider(context, overlay(without(saved, [...keyFields, "urlGivenIn"]), pin))
+  if (isRouted(entry)) return checked(entry)
   const found = detect(context)
-  if (found === undefined) {
-    const error = nothingConfigured(context)
-    return Result.fail(isOrphan ? new ConfigError({ message: `${notes[0]}\n${error.message}` }) : error)
-  }
-  const origin = { ...entry.origin, provider: `detected from ${found.from}` }
-  const base_url =
-    found.from === "OPENAI_BASE_URL" && variable(context.env, "CUSTOM_BASE_URL")
-      ? variable(context.env, found.from)
-      : undefined
-  return Result.succeed({
-    entry: { ...entry, at: saved.at, provider: found.provider, key_env: found.key_env, base_url, origin },
-    detectedFrom: found.from,
-    notes
-  })
+  return found === undefined
+    ? Result.fail(new ConfigError({ message: [...notes, nothingConfigured(context)].join("\n") }))
+    : Result.succeed({ entry: detected(context, { ...entry, at: saved.at }, found), detectedFrom: found.from, notes })
 }

@@ -1,164 +1,90 @@
-/** Where a key may go. Nothing else pairs a credential with a URL. */
-import * as Result from "effect/Result"
-import { type Endpoint, type Entry, hasOwnKey, keyFields } from "../config/config.ts"
-import { overlay, without } from "../config/entries.ts"
+/** Where a key may go. Nothing else chooses the credentials for a URL. */
+import type { Endpoint, Entry } from "../config/config.ts"
 import { variable } from "../config/variables.ts"
-import type { Credential } from "../credentials/credential.ts"
 import { cloudCredential, exchangedCredential, noCredential } from "../credentials/describe.ts"
 import { isLoopback, isPrivate, ownsHost } from "../providers/hosts.ts"
 import type { Profile } from "../providers/profile.ts"
-import { addressOf } from "./address.ts"
-import { type BaseUrl, baseUrlIn, defaultBaseUrl, readBaseUrl, urlPart } from "./base-url.ts"
+import { type Address, addressOf } from "./address.ts"
+import { type BaseUrl, urlPart } from "./base-url.ts"
 import type { Context } from "./context.ts"
-import { type Found, isEmpty, keysIn, nothingFound, ownKeys, providerKeys, together } from "./keys.ts"
-import type { Target } from "./names.ts"
+import { type Found, isEmpty, keysIn, nothingFound, only, ownKeys, problem, providerKeys, together } from "./keys.ts"
 
-/** An entry, put at a URL with the credentials that may go there. */
-export interface Placement extends BaseUrl {
-  readonly provider: string
-  /** Whose quirks, headers and defaults apply. */
-  readonly profile: Profile | undefined
-  readonly endpoint: Endpoint | undefined
-  /** The entry over its endpoint's settings, less what was set aside. */
-  readonly entry: Entry
-  /** What the store and `credential_pool_strategies` know its pool by. */
-  readonly pool: string
-  /** With no credentials, the problems say why. */
-  readonly found: Found
-  readonly notes: ReadonlyArray<string>
-}
-
-type Placed = Result.Result<Placement, string>
-
-const only = (...credentials: ReadonlyArray<Credential>): Found => ({ credentials, problems: [] })
-
-const entryUrl = (entry: Entry) =>
-  entry.base_url === undefined ? undefined : readBaseUrl(entry.base_url, "entry", entry.origin.base_url ?? entry.at)
-
-/** An entry's own key stands in place of all of the endpoint's. */
-const over = (endpoint: Entry | undefined, entry: Entry): Entry =>
-  endpoint === undefined ? entry : overlay(hasOwnKey(entry) ? without(endpoint, keyFields) : endpoint, entry)
-
-const entraOf = (entry: Entry): Found | undefined =>
-  entry.auth_mode === "entra_id" ? only(cloudCredential("entra", entry.entra?.scope)) : undefined
-
-/** Of the vendors on a host, the one with a key, and then the one whose own URL this is. */
+/** Of the vendors on a host, the one with a key, and then the one whose own URL is most like this. */
 export const vendorAt = (context: Context, url: URL): Profile | undefined => {
-  const score = (vendor: Profile) =>
-    (isEmpty(providerKeys(context, vendor)) ? 0 : 2) + (url.href.startsWith(vendor.base_url ?? "?") ? 1 : 0)
+  const score = (vendor: Profile) => {
+    const stock = vendor.base_url ?? ""
+    const hasKey = !isEmpty(providerKeys(context, vendor))
+    return 4 * Number(hasKey) + 2 * Number(url.href.startsWith(stock)) + Number(stock.startsWith(url.origin))
+  }
   return context.registry.vendorsOf(url).toSorted((a, b) => score(b) - score(a))[0]
 }
 
+export const poolOfEndpoint = (endpoint: Endpoint | undefined): string =>
+  endpoint ? `custom:${endpoint.name}` : "custom"
+
+const exchanged = ({ key_exchange }: Profile, found: Found): Found => ({
+  ...found,
+  credentials: found.credentials.map((key) =>
+    key_exchange !== undefined && key.type === "key" ? exchangedCredential(key_exchange, key) : key
+  )
+})
+
+/** An Entra token is for Azure or a gateway before it. At another vendor, `auth_mode` is only a leftover. */
+const entraAt = ({ registry }: Context, entry: Entry, { url }: Address): Found | undefined =>
+  entry.auth_mode === "entra_id" && registry.vendorsOf(url).length === 0
+    ? only(cloudCredential("entra", entry.entra?.scope))
+    : undefined
+
+/** A custom endpoint, and what it stands for. */
+export interface Custom {
+  readonly entry: Entry
+  readonly base: BaseUrl
+  readonly endpoint?: Endpoint | undefined
+  /** The provider that the entry named, before a foreign URL replaced it. */
+  readonly replaced?: Profile | undefined
+}
+
 /** For a custom endpoint with no key of its own: `OPENAI_API_KEY` in two cases, and a vendor's key on its own host. */
-const ambientKeys = (
-  context: Context,
-  { address }: BaseUrl,
-  vendor: Profile | undefined,
-  replaced?: Profile
-): Found => {
+const ambientKeys = (context: Context, { base: { address }, replaced }: Custom): Found => {
   const isOpenAiBase = addressOf(variable(context.env, "OPENAI_BASE_URL"))?.endpoint === address.endpoint
   const onLoopback = isLoopback(address.url) && !replaced?.env_vars?.includes("OPENAI_API_KEY")
   const openAi = isOpenAiBase || onLoopback ? keysIn(context, "OPENAI_API_KEY") : nothingFound
   if (openAi.credentials.length > 0 || (isOpenAiBase && !isEmpty(openAi))) return openAi
+  const vendor = vendorAt(context, address.url)
   if (vendor === undefined) return nothingFound
   const saved = context.stored.pool(vendor.name, address.url).filter(({ type }) => type === "key")
-  return together([exchanged(vendor, providerKeys(context, vendor)), only(...saved)])
+  return exchanged(vendor, together([providerKeys(context, vendor), only(...saved)]))
 }
 
-const placeCustom = (
-  context: Context,
-  entry: Entry,
-  base: BaseUrl,
-  endpoint?: Endpoint,
-  replaced?: Profile
-): Placement => {
-  const pool = endpoint ? `custom:${endpoint.name}` : "custom"
-  const vendor = vendorAt(context, base.address.url)
+export const keysOfCustom = (context: Context, custom: Custom): Found => {
+  const { entry, base, endpoint } = custom
   // The pool of plain `custom` belongs to no one URL, so it goes only where the main model or a variable points.
   const hasPool = endpoint !== undefined || entry.urlGivenIn === "model" || base.from === "variable"
-  const saved = hasPool ? context.stored.pool(pool, base.address.url) : []
-  const own = entraOf(entry) ?? together([ownKeys(context, entry), only(...saved)])
-  const found = isEmpty(own) && !base.address.basicAuth ? ambientKeys(context, base, vendor, replaced) : own
+  const saved = hasPool ? context.stored.pool(poolOfEndpoint(endpoint), base.address.url) : []
+  const own = entraAt(context, entry, base.address) ?? together([ownKeys(context, entry), only(...saved)])
+  const found = isEmpty(own) && !base.address.basicAuth ? ambientKeys(context, custom) : own
   const hint = "This endpoint was sent no key. Give its entry one with key_env, such as key_env: OPENAI_API_KEY."
-  return {
-    ...base,
-    provider: endpoint?.name ?? "custom",
-    profile: vendor ?? context.registry.find("custom"),
-    endpoint,
-    entry,
-    pool,
-    found: isEmpty(found) ? only(noCredential(hint)) : found,
-    notes: []
-  }
+  return isEmpty(found) ? only(noCredential(hint)) : found
 }
 
-/** Hermes saves a named endpoint as the main model by its URL alone. Two accounts on one URL cannot be told apart. */
-const soleEndpointAt = ({ config }: Context, { address }: BaseUrl): Endpoint | undefined => {
-  const matches = new Set(
-    [...config.endpoints.values()].filter(({ base_url }) => addressOf(base_url)?.endpoint === address.endpoint)
-  )
-  return matches.size === 1 ? [...matches][0] : undefined
-}
-
-const placeUnnamed = (context: Context, entry: Entry): Placed =>
-  Result.map(
-    entryUrl(entry) ??
-      baseUrlIn(context, ["CUSTOM_BASE_URL", "OPENAI_BASE_URL"]) ??
-      Result.fail(`${entry.origin.provider ?? entry.at}: custom needs a base_url. Add one beside it.`),
-    (base) => {
-      const endpoint = entry.urlGivenIn === "model" && !hasOwnKey(entry) ? soleEndpointAt(context, base) : undefined
-      return { ...placeCustom(context, over(endpoint, entry), base, endpoint), provider: "custom" }
-    }
-  )
-
-const withNote = (placed: Placed, note: string): Placed =>
-  Result.map(placed, (placement) => ({ ...placement, notes: [note, ...placement.notes] }))
-
-const setAside = (entry: Entry, { address, why }: BaseUrl, reason: string): string =>
-  `${why} is ${address.endpoint}, ${reason}. It is set aside${entry.api_mode ? `, with api_mode ${entry.api_mode}` : ""}. Remove it.`
-
-const placeNamed = (context: Context, entry: Entry, endpoint: Endpoint): Placed => {
-  const [given, own] = [entryUrl(entry), addressOf(endpoint.base_url)]
-  if (given && Result.isSuccess(given) && own && given.success.address.url.origin !== own.url.origin) {
-    if (entry.urlGivenIn !== "model") return Result.succeed(placeCustom(context, entry, given.success))
-    const rest = without(entry, ["base_url", "api_mode", ...(hasOwnKey(endpoint) ? keyFields : [])])
-    return withNote(
-      placeNamed(context, rest, endpoint),
-      setAside(entry, given.success, `which is not the URL of ${endpoint.name}`)
-    )
-  }
-  const merged = over(endpoint, entry)
-  const base = entryUrl(merged) ?? Result.fail(`${endpoint.at} needs a base_url. Add one.`)
-  return Result.map(base, (url) => placeCustom(context, merged, url, endpoint))
-}
-
-/** Copilot's keys are GitHub tokens, which are never sent with a call. */
-const exchanged = (profile: Profile, found: Found): Found =>
-  profile.name === "copilot"
-    ? {
-        ...found,
-        credentials: found.credentials.map((key) => (key.type === "key" ? exchangedCredential(profile.name, key) : key))
-      }
-    : found
-
-const cloudChain = (context: Context, profile: Profile, { address }: BaseUrl): Found => {
-  if (profile.auth === "google") return only(cloudCredential("google"))
+/** Google's token opens the whole project, so it stays with Google as a login does. An AWS request is only signed. */
+const cloudChain = (context: Context, profile: Profile, url: URL): Found => {
+  if (profile.auth === "google" && ownsHost(profile, url)) return only(cloudCredential("google"))
   if (profile.auth !== "aws") return nothingFound
-  const inHost = /\.([a-z]+(?:-[a-z]+)+-\d+)\./.exec(address.url.hostname)?.[1]
+  const inHost = /\.([a-z]+(?:-[a-z]+)+-\d+)\./.exec(url.hostname)?.[1]
   return only(cloudCredential("aws", inHost ?? urlPart(context, profile, "region")))
 }
 
 /** The provider's variables and saved credentials. A login goes to the vendor's own hosts alone. */
-const providerPool = (context: Context, profile: Profile, base: BaseUrl, atVendor: boolean): Found => {
+export const providerPool = (context: Context, profile: Profile, url: URL): Found => {
   const keys = providerKeys(context, profile)
-  const saved = context.stored.pool(profile.name, base.address.url).filter(({ type }) => atVendor || type !== "login")
+  const saved = context.stored.pool(profile.name, url).filter(({ type }) => type !== "login" || ownsHost(profile, url))
   // A copied token or a general-purpose one gives way to what was added on purpose.
   const givesWay = [profile.bearer_env_vars, profile.general_env_vars].some((names) =>
     names?.includes(keys.variable ?? "")
   )
-  const sources = [exchanged(profile, keys), exchanged(profile, only(...saved))]
-  const found = together(givesWay ? sources.toReversed() : sources)
-  return isEmpty(found) ? cloudChain(context, profile, base) : found
+  const found = together(givesWay ? [only(...saved), keys] : [keys, only(...saved)])
+  return isEmpty(found) ? cloudChain(context, profile, url) : exchanged(profile, found)
 }
 
 const howToAdd = ({ name, env_vars = [], general_env_vars = [], auth }: Profile): string => {
@@ -170,64 +96,28 @@ const howToAdd = ({ name, env_vars = [], general_env_vars = [], auth }: Profile)
   return `${name} has no credential: ${ways.filter(Boolean).join(", or ")}.`
 }
 
-const keysOfProfile = (context: Context, entry: Entry, profile: Profile, base: BaseUrl): Found => {
-  const atVendor = ownsHost(profile, base.address.url)
-  const own = entraOf(entry) ?? ownKeys(context, entry)
+/** Whether the user has paired the provider's key with a URL that is not the vendor's. */
+const isPaired = (profile: Profile, entry: Entry, { from, address }: BaseUrl): boolean =>
+  profile.key_scope !== "vendor" &&
+  (from !== "entry" || entry.urlGivenIn === "model" || (profile.local === true && isPrivate(address.url)))
+
+export const keysOfProfile = (context: Context, entry: Entry, profile: Profile, base: BaseUrl): Found => {
+  const { url } = base.address
+  const atVendor = ownsHost(profile, url)
+  const own = entraAt(context, entry, base.address) ?? ownKeys(context, entry)
   if (!isEmpty(own)) return atVendor ? exchanged(profile, own) : own
-  const isPaired =
-    base.from !== "entry" || entry.urlGivenIn === "model" || (profile.local && isPrivate(base.address.url))
-  if (!atVendor && !(isPaired && profile.key_scope !== "vendor")) {
-    const hint = `The key of ${profile.name} is not sent to ${base.address.url.host}. To send one, add key_env to its entry.`
+  if (!atVendor && !isPaired(profile, entry, base)) {
+    const hint = `The key of ${profile.name} is not sent to ${url.host}. To send one, add key_env to its entry.`
     return { credentials: [noCredential(hint)], problems: profile.local ? [] : [hint] }
   }
-  const found = providerPool(context, profile, base, atVendor)
+  const found = providerPool(context, profile, url)
   if (!isEmpty(found)) return found
-  const needsNone = profile.local || profile.auth === "none" || (!atVendor && isPrivate(base.address.url))
-  return needsNone ? only(noCredential(howToAdd(profile))) : { credentials: [], problems: [howToAdd(profile)] }
+  const needsNone = profile.local || profile.auth === "none" || (!atVendor && isPrivate(url))
+  return needsNone ? only(noCredential(howToAdd(profile))) : problem(howToAdd(profile))
 }
 
-const placeProfile = (context: Context, entry: Entry, profile: Profile, settings: Endpoint | undefined): Placed => {
-  const given = entryUrl(entry)
-  const foreign =
-    given && Result.isSuccess(given) && !ownsHost(profile, given.success.address.url) ? given.success : undefined
-  if (foreign !== undefined) {
-    const [vendor] = context.registry.vendorsOf(foreign.address.url)
-    if (vendor !== undefined && entry.urlGivenIn === "model") {
-      // A key beside a leftover URL is likely to be that vendor's too, so it is the last resort.
-      const hasOther = !isEmpty(providerKeys(context, profile)) || profile.local === true
-      const rest = without(entry, ["base_url", "api_mode", ...(hasOther ? keyFields : [])])
-      const note = setAside(entry, foreign, `which belongs to ${vendor.name} and not to ${profile.name}`)
-      return withNote(placeProfile(context, rest, profile, settings), note)
-    }
-    if (vendor !== undefined || (entry.urlGivenIn === undefined && !profile.local)) {
-      return Result.succeed(placeCustom(context, entry, foreign, undefined, profile))
-    }
-  }
-  const elsewhere = foreign !== undefined && addressOf(settings?.base_url)?.url.origin !== foreign.address.url.origin
-  const lower = settings && elsewhere ? without(settings, [...keyFields, "extra_headers"]) : settings
-  const merged = { ...over(lower, entry), urlGivenIn: given ? entry.urlGivenIn : undefined }
-  return Result.map(entryUrl(merged) ?? defaultBaseUrl(context, profile), (base) => ({
-    ...base,
-    provider: profile.name,
-    profile,
-    endpoint: settings,
-    entry: merged,
-    pool: profile.name,
-    found: keysOfProfile(context, merged, profile, base),
-    notes: []
-  }))
-}
-
-/** Decides an entry's URL and its credentials together. The failure says why it has no URL. */
-export const place = (context: Context, entry: Entry, target: Target): Placed => {
-  if (target.type === "custom") return placeUnnamed(context, entry)
-  if (target.type === "endpoint") return placeNamed(context, entry, target.endpoint)
-  const { profile, settings, shadowed } = target
-  const placed = placeProfile(context, entry, profile, settings)
-  return shadowed === undefined
-    ? placed
-    : withNote(
-        placed,
-        `${profile.name} means the built-in provider. For ${shadowed.at}, write custom:${shadowed.name}.`
-      )
+/** Whether an entry's own key is the one that a vendor's variables hold. */
+export const holdsKeyOf = (context: Context, entry: Entry, vendor: Profile): boolean => {
+  const theirs = new Set(providerKeys(context, vendor).credentials.map(({ id }) => id))
+  return ownKeys(context, entry).credentials.some(({ id }) => theirs.has(id))
 }

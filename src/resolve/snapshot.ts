@@ -33,7 +33,7 @@ export interface Snapshot {
   readonly declared: () => ReadonlyArray<Declared>
 }
 
-export interface Ingredients {
+interface Ingredients {
   readonly home: string | undefined
   readonly source: Source
   readonly shell: Env

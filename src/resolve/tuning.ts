@@ -12,7 +12,7 @@ import { traitsOf } from "../providers/rules.ts"
 import type { Traits } from "../providers/traits.ts"
 import type { Context } from "./context.ts"
 import type { Route } from "./route.ts"
-import type { Placement } from "./scope.ts"
+import type { Placement } from "./place.ts"
 
 const defined = <A>(record: Readonly<Record<string, A | undefined>>): Record<string, A> =>
   Object.fromEntries(Object.entries(record).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])))
@@ -54,13 +54,11 @@ const vendorBody = (config: Config, profile: Profile | undefined, model: string,
 }
 
 const headersOf = ({ openrouter }: Config, { profile, entry, address }: Placement): Headers => {
-  const cached = profile?.name === "openrouter" && openrouter.response_cache === true
+  const cache = profile?.name === "openrouter" ? openrouter.response_cache : undefined
   return defined({
     ...Object.fromEntries(Object.entries(profile?.headers ?? {}).map(([name, value]) => [name.toLowerCase(), value])),
-    ...(cached && {
-      "x-openrouter-cache": "true",
-      "x-openrouter-cache-ttl": openrouter.response_cache_ttl?.toString()
-    }),
+    ...(cache !== undefined && { "x-openrouter-cache": String(cache) }),
+    ...(cache && { "x-openrouter-cache-ttl": openrouter.response_cache_ttl?.toString() }),
     ...(address.basicAuth && { authorization: Redacted.value(address.basicAuth) }),
     ...(entry.extra_headers && Redacted.value(entry.extra_headers))
   })

@@ -59,6 +59,7 @@ const movedTo = (origin: string, profile: Profile): Profile => ({
   base_url: origin + (exampleUrl(profile)?.pathname ?? "/v1"),
   url_variables: undefined,
   auth: undefined,
+  key_exchange: undefined,
   env_vars: ["MOVED_KEY"]
 })
 

@@ -10,6 +10,7 @@ const profile: Profile = {
   env_vars: ["COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"],
   general_env_vars: ["GH_TOKEN", "GITHUB_TOKEN"],
   key_scope: "vendor",
+  key_exchange: "copilot",
   auth: "login",
   default_model: "gpt-5.4",
   fallback_models: ["gpt-5.4", "gpt-5.4-mini", "gpt-5-mini", "gpt-5.3-codex"],

@@ -7,6 +7,7 @@ const profile: Profile = {
   display_name: "Kimi / Moonshot",
   base_url: "https://api.moonshot.ai/v1",
   base_url_env: "KIMI_BASE_URL",
+  hosts: ["api.moonshot.cn"],
   env_vars: ["KIMI_API_KEY", "KIMI_CODING_API_KEY"],
   key_prefixes: { "sk-kimi-": { base_url: "https://api.kimi.com/coding", api_mode: "anthropic_messages" } },
   default_model: "kimi-k3",

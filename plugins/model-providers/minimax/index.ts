@@ -8,6 +8,7 @@ const profile: Profile = {
   api_mode: "anthropic_messages",
   base_url: "https://api.minimax.io/anthropic",
   base_url_env: "MINIMAX_BASE_URL",
+  hosts: ["api.minimaxi.com"],
   env_vars: ["MINIMAX_API_KEY"],
   default_model: "MiniMax-M3",
   fallback_models: ["MiniMax-M3", "MiniMax-M2.7", "MiniMax-M2.5"],
