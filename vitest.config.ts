@@ -21,6 +21,7 @@ export default defineConfig({
   },
   test: {
     testTimeout: 30_000,
+    setupFiles: ["test/support/loopback-only.ts"],
     // Tests reach loopback only, so the cloud SDKs must not look for an instance's metadata service.
     env: {
       AWS_EC2_METADATA_DISABLED: "true",
