@@ -116,7 +116,8 @@ const trialOfFarResets: Stage = Effect.fnUntraced(function* (run) {
   for (const leg of run.legs) {
     const pass = run.isOpen(leg) && !leg.wasSent ? dueForTrial(run, leg) : undefined
     if (pass === undefined || (yield* run.setup.machinery.health.claimTrial(pass.seen)) === undefined) continue
-    const answered = yield* revisit(run, leg, "ended", pass)
+    // A trial takes time, in which another route's reset may pass or come near.
+    const answered = (yield* revisit(run, leg, "ended", pass)) ?? (yield* afterStatedResets(run))
     if (answered !== undefined) return answered
   }
   return undefined

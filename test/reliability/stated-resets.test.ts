@@ -95,3 +95,26 @@ it.effect("goes on waiting when the reset moves while it sleeps", () =>
     expect([yield* Fiber.join(third), waits]).toEqual(["from a", [10, 20]])
   })
 )
+
+it.effect("uses a route whose reset passes during the trial of another", () =>
+  Effect.gen(function* () {
+    const released = yield* Deferred.make<Step>()
+    const { ask, failure, a } = yield* rig(
+      {
+        a: (_, index) => (index === 0 ? limited(600) : Effect.runPromise(Deferred.await(released))),
+        b: [limited(30), limited(40), "from b"]
+      },
+      { config: { fallback: { max_wait_seconds: 0 } } }
+    )
+    yield* failure
+    yield* TestClock.adjust("30 seconds")
+    // So recent a failure of the backup leaves it no trial of its own.
+    yield* failure
+    yield* TestClock.adjust("30 seconds")
+    const trial = yield* Effect.forkChild(ask)
+    yield* until(() => a.count === 2)
+    yield* TestClock.adjust("10 seconds")
+    yield* Deferred.succeed(released, limited(600))
+    expect(yield* Fiber.join(trial)).toBe("from b")
+  })
+)
