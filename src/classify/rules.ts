@@ -24,7 +24,7 @@ export interface Rule extends Pick<Failure, "kind" | "cause" | "scope" | "reason
 
 const limited = any(status(402, 429), words.aLimit)
 const shortWait: Condition = ({ wait }) => wait !== undefined && wait <= 120
-const longWait: Condition = ({ wait }) => wait !== undefined && wait > 15 * 60
+const longWait: Condition = ({ wait }) => wait !== undefined && wait > 60 * 60
 
 const requestAboveLimit: Condition = ({ words }) => {
   const [, limit, requested] = /limit:? (\d{1,12}),(?: used:? \d{1,12},)? requested:? ~?(\d{1,12})/.exec(words) ?? []
@@ -152,7 +152,7 @@ const limits: ReadonlyArray<Rule> = [
     kind: "rate_limit"
   },
   {
-    why: "No throttle lasts a quarter of an hour",
+    why: "No throttle lasts over an hour",
     when: all(status(200, 403, 429), limited, longWait),
     kind: "capacity"
   },
