@@ -37,7 +37,7 @@ export const incomingOf = (request: HttpServerRequest, message: IncomingMessage,
 /** Writes to Node's response itself: an Effect `Stream` would add a queue and a copy to every chunk. */
 export const outgoingOf = (response: ServerResponse): Outgoing => ({
   send: (status, headers, body) => {
-    response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(body) }).end(body)
+    response.writeHead(status, { "content-length": Buffer.byteLength(body), ...headers }).end(body)
   },
   open: (headers) => {
     response.writeHead(200, headers)

@@ -20,13 +20,19 @@ export const asObjects = (value: Value): ReadonlyArray<JsonObject> =>
 /** `over` on top of `base`. Objects merge key by key, `undefined` changes nothing, and anything else replaces. */
 export const merge = <A extends object>(base: A, over: object | undefined): A => {
   if (over === undefined) return base
-  const merged = { ...base }
-  for (const [key, value] of Object.entries(over)) {
+  const merged: Record<string, unknown> = {}
+  layOn(merged, base)
+  layOn(merged, over)
+  return merged as A
+}
+
+const layOn = (merged: Record<string, unknown>, layer: object) => {
+  for (const key in layer) {
+    const value: unknown = layer[key as keyof typeof layer]
     if (value === undefined || key === "__proto__") continue
-    const under: unknown = Reflect.get(merged, key)
-    Reflect.set(merged, key, isObject(under) && isObject(value) ? merge(under, value) : value)
+    const under = merged[key]
+    merged[key] = isObject(under) && isObject(value) ? merge(under, value) : value
   }
-  return merged
 }
 
 export const omit = (object: JsonObject, ...keys: ReadonlyArray<string>): JsonObject =>

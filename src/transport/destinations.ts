@@ -3,13 +3,11 @@ import type * as Http from "node:http"
 import type * as Https from "node:https"
 import { urlToHttpOptions } from "node:url"
 import { getProxyForUrl } from "proxy-from-env"
+import type { Headers } from "../core/http.ts"
 import type { SendOptions } from "./Transport.ts"
 
-/** Everything about a URL that can be worked out once. */
-export interface Destination {
-  readonly request: (options: Https.RequestOptions) => Http.ClientRequest
-  readonly options: Https.RequestOptions
-}
+/** Starts a request to one URL, about which everything has been worked out once. */
+export type Destination = (method: string, headers: Headers, length: number) => Http.ClientRequest
 
 const IDLE_SOCKET_MILLIS = 30_000
 const MAX_REMEMBERED_URLS = 1_000
@@ -25,7 +23,8 @@ export class Destinations {
   }
 
   async open(url: string, tls: SendOptions["tls"]): Promise<Destination> {
-    const { protocol, hostname, port, path } = urlToHttpOptions(new URL(url))
+    const address = new URL(url)
+    const { protocol, hostname, port, path } = urlToHttpOptions(address)
     const secure = protocol === "https:"
     // An `import` of these would run their lazy getters, which load a WebSocket client on newer Nodes.
     const client = secure ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http")
@@ -35,16 +34,13 @@ export class Destinations {
       this.#agents.get(agentKey) ?? (proxy ? proxyAgent(proxy, secure) : Promise.resolve(new client.Agent(pooling)))
     this.#agents.set(agentKey, agent)
     const trust = tls && { rejectUnauthorized: tls.verify, ca: tls.caFile && (await readFile(tls.caFile, "utf8")) }
-    const options = {
-      protocol,
-      hostname,
-      port,
-      path,
-      agent: await agent,
-      ...trust,
-      ...(proxy && secure && identityOf(hostname))
+    const more = { ...trust, ...(proxy && secure && identityOf(hostname)) }
+    const pool = await agent
+    const destination: Destination = (method, given, length) => {
+      // As a flat list, Node writes headers straight out. Its proxy agent for plain HTTP needs them by name.
+      const headers = proxy ? given : flatHeaders(given, address.host, length)
+      return client.request({ protocol, hostname, port, path, method, headers, agent: pool, ...more })
     }
-    const destination = { request: client.request, options }
     if (this.#known.size >= MAX_REMEMBERED_URLS) this.#known.clear()
     this.#known.set(keyOf(url, tls), destination)
     return destination
@@ -55,6 +51,12 @@ export class Destinations {
       if (agent.status === "fulfilled") agent.value.destroy()
     }
   }
+}
+
+const flatHeaders = (headers: Headers, host: string, length: number) => {
+  const flat = ["host", headers.host ?? host, "content-length", String(length)]
+  for (const name in headers) if (name !== "host" && name !== "content-length") flat.push(name, headers[name] ?? "")
+  return flat
 }
 
 const keyOf = (url: string, tls: SendOptions["tls"]) => (tls ? `${url} ${tls.verify} ${tls.caFile}` : url)

@@ -35,10 +35,11 @@ const send = (destination: Destination, { method, headers, body }: WireRequest) 
   Effect.callback<WireResponse, Failure>((resume) => {
     const fail = (error: unknown) => resume(Effect.fail(connectionFailure(error)))
     try {
-      const request = destination.request({ ...destination.options, method, headers })
+      const bytes = Buffer.from(body ?? "")
+      const request = destination(method, headers, bytes.length)
       request.on("error", fail).on("response", (message) => resume(Effect.succeed(responseOf(message))))
       if (!request.reusedSocket) limitConnecting(request)
-      request.end(body === undefined ? undefined : Buffer.from(body))
+      request.end(bytes)
       return Effect.sync(() => void request.destroy())
     } catch (error) {
       return fail(error)

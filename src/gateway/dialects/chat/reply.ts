@@ -71,14 +71,15 @@ export const wholeReply = ({ parts, finish }: Reply, stamp: Stamp): Wire => {
     reasoning_details: reasoningDetails(parcels),
     tool_calls: calls.length > 0 ? calls : undefined
   }
+  // The provider's unknown fields go last: on Node 20 a literal that starts with a spread is many times slower.
   return {
-    ...own(finish.native),
     id: `chatcmpl-${stamp.id}`,
     object: "chat.completion",
     created: stamp.epochSeconds,
     model: finish.model,
     choices: [{ index: 0, message, logprobs: notes?.logprobs ?? null, finish_reason: finishReason(finish) }],
     usage: usageOf(finish.usage),
+    ...own(finish.native),
     locum: provenance(finish)
   }
 }
@@ -104,7 +105,7 @@ export const streamWriter = (stamp: Stamp, includeUsage: boolean): StreamWriter 
     const usage = includeUsage ? usageOf(finish.usage) : undefined
     return (
       chunkOf(details && { reasoning_details: details }) +
-      frame({ ...own(finish.native), choices, locum: provenance(finish) }) +
+      frame({ choices, ...own(finish.native), locum: provenance(finish) }) +
       (usage ? frame({ choices: [], usage }) : "") +
       "data: [DONE]\n\n"
     )
