@@ -6,7 +6,7 @@ import type { Credential } from "../credentials/credential.ts"
 import type { Credentials } from "../credentials/Credentials.ts"
 import { type Bench, isActive } from "../health/bench.ts"
 import type { Health } from "../health/Health.ts"
-import { unfitReason } from "../protocols/fitness.ts"
+import { unfitness } from "../protocols/fitness.ts"
 import type { Chain, Route } from "../resolve/route.ts"
 import type { Transport } from "../transport/Transport.ts"
 import { type Conversation, conversationOf } from "./conversation.ts"
@@ -91,9 +91,7 @@ export class Run {
     const { exclude, request } = this.setup.call
     const excluded = exclude?.(route)
     if (excluded !== undefined) return { kind: "not_found", message: excluded }
-    const unfit = unfitReason(request, route.traits, route.apiMode)
-    if (unfit === undefined) return undefined
-    return { kind: "bad_request", message: unfit }
+    return unfitness(request, route.traits, route.apiMode)
   }
 
   benches(route: Route, credential: Credential): ReadonlyArray<Bench> {

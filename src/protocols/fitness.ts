@@ -1,4 +1,5 @@
 import type { ApiMode } from "../core/api-mode.ts"
+import type { Failure } from "../core/failure.ts"
 import type { Json } from "../core/json.ts"
 import type { Media, Part, Request } from "../core/request.ts"
 import type { Traits } from "../providers/traits.ts"
@@ -65,15 +66,18 @@ const mediaProblem = (media: Media, traits: Traits, apiMode: ApiMode): string | 
   return `${apiMode} does not take ${media.mediaType}${typeof media.data === "string" ? "" : " by URL"}`
 }
 
-/** Why a route is known to be unable to serve the request. What is merely unknown is no reason. */
-export const unfitReason = (request: Request, traits: Traits, apiMode: ApiMode): string | undefined => {
-  if (traits.tools === false && request.tools?.length) return "the model does not take tools"
+/** How a route is known to be unable to serve the request. What is merely unknown is no reason. */
+export const unfitness = (request: Request, traits: Traits, apiMode: ApiMode): Failure | undefined => {
+  if (traits.tools === false && request.tools?.length) {
+    return { kind: "bad_request", message: "the model does not take tools" }
+  }
   for (const media of mediaOf(request)) {
     const problem = mediaProblem(media, traits, apiMode)
-    if (problem !== undefined) return problem
+    if (problem !== undefined) return { kind: "bad_request", message: problem }
   }
   if (traits.context_length !== undefined && textLength(request) / mostCharactersPerToken > traits.context_length) {
-    return `the request has about ${estimateTokens(request)} tokens, and the model's window is ${traits.context_length}`
+    const message = `the request has about ${estimateTokens(request)} tokens, and the model's window is ${traits.context_length}`
+    return { kind: "context_overflow", message }
   }
   return undefined
 }

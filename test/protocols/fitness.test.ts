@@ -1,6 +1,6 @@
 import { expect, it } from "@effect/vitest"
 import type { Media } from "../../src/core/request.ts"
-import { estimateTokens, unfitReason } from "../../src/protocols/fitness.ts"
+import { estimateTokens, unfitness } from "../../src/protocols/fitness.ts"
 import { familyTraits } from "../../src/providers/families.ts"
 import { assistant, call, hello, image, result, thought, user, weather } from "./wire.ts"
 
@@ -8,21 +8,21 @@ const sending = (media: Partial<Media>) => ({ messages: [user({ ...image, ...med
 
 it("skips a route that is known to lack vision or tools, and no other", () => {
   const request = { messages: [user("Hi"), assistant(call("a")), result("a", image)], tools: [weather] }
-  expect(unfitReason(request, { vision: false }, "chat_completions")).toMatch(/images/)
-  expect(unfitReason(request, { tools: false }, "chat_completions")).toMatch(/tools/)
-  expect(unfitReason(request, {}, "chat_completions")).toBeUndefined()
-  expect(unfitReason(hello, { vision: false, tools: false }, "chat_completions")).toBeUndefined()
+  expect(unfitness(request, { vision: false }, "chat_completions")?.message).toMatch(/images/)
+  expect(unfitness(request, { tools: false }, "chat_completions")?.message).toMatch(/tools/)
+  expect(unfitness(request, {}, "chat_completions")).toBeUndefined()
+  expect(unfitness(hello, { vision: false, tools: false }, "chat_completions")).toBeUndefined()
 })
 
 it("skips a protocol that cannot carry a file", () => {
   const linked = sending({ mediaType: "image/*", data: new URL("https://host.test/a.png") })
-  expect(unfitReason(linked, {}, "bedrock_converse")).toMatch(/by URL/)
-  expect(unfitReason(linked, {}, "anthropic_messages")).toBeUndefined()
+  expect(unfitness(linked, {}, "bedrock_converse")?.message).toMatch(/by URL/)
+  expect(unfitness(linked, {}, "anthropic_messages")).toBeUndefined()
   const video = sending({ mediaType: "video/mp4", data: "AAAA" })
-  expect(unfitReason(video, {}, "anthropic_messages")).toMatch(/video\/mp4/)
-  expect(unfitReason(video, {}, "gemini_native")).toBeUndefined()
+  expect(unfitness(video, {}, "anthropic_messages")?.message).toMatch(/video\/mp4/)
+  expect(unfitness(video, {}, "gemini_native")).toBeUndefined()
   expect(
-    unfitReason(sending({ mediaType: "text/csv", data: "AAAA" }), { vision: false }, "bedrock_converse")
+    unfitness(sending({ mediaType: "text/csv", data: "AAAA" }), { vision: false }, "bedrock_converse")
   ).toBeUndefined()
 })
 
@@ -30,11 +30,12 @@ it("skips for room only when the text surely cannot fit", () => {
   const ofLength = (length: number) => ({ messages: [user("x".repeat(length))] })
   const traits = { context_length: 1000 }
   expect(estimateTokens(ofLength(5000))).toBeGreaterThan(1000)
-  expect(unfitReason(ofLength(5000), traits, "chat_completions")).toBeUndefined()
-  expect(unfitReason(ofLength(8000), traits, "chat_completions")).toMatch(/about 2004 tokens.*1000/)
+  expect(unfitness(ofLength(5000), traits, "chat_completions")).toBeUndefined()
+  expect(unfitness(ofLength(8000), traits, "chat_completions")?.message).toMatch(/about 2004 tokens.*1000/)
+  expect(unfitness(ofLength(8000), traits, "chat_completions")?.kind).toBe("context_overflow")
   const bulky = "A".repeat(1_000_000)
   const unsent = { messages: [user({ ...image, data: bulky }), assistant(thought(bulky), "So")] }
-  expect(unfitReason(unsent, traits, "chat_completions")).toBeUndefined()
+  expect(unfitness(unsent, traits, "chat_completions")).toBeUndefined()
 })
 
 it.each([
