@@ -1,6 +1,6 @@
 // Every subject of a measure gets the same load, and so does each measure that is compared with it.
 
-export const small = { workload: { name: "answer" }, warmUp: 3_500, calls: 1_500 }
+export const small = { workload: { name: "answer" }, warmUp: 10_000, calls: 3_000 }
 
 export const busy = { ...small, concurrency: 32 }
 
