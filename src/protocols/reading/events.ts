@@ -1,5 +1,4 @@
-import { StringDecoder } from "node:string_decoder"
-import * as Sse from "effect/encoding/Sse"
+import { createParser, type EventSourceMessage } from "eventsource-parser"
 import type { Json, JsonObject } from "../../core/json.ts"
 import { asArray, asObject, isEmpty, isObject } from "../json.ts"
 import type { ReplySink, StreamReader } from "../protocol.ts"
@@ -39,10 +38,10 @@ export interface EventHandler {
 
 /** Reads server-sent events that hold JSON. Errors look alike in every protocol, so they are told here. */
 export const readEvents = (reply: ReplySink, handler: EventHandler): StreamReader => {
-  const decoder = new StringDecoder()
+  const decoder = new TextDecoder()
   let ended = false
 
-  const dispatch = ({ event: name, data }: Sse.Event): boolean => {
+  const dispatch = ({ event: name = "message", data }: EventSourceMessage): boolean => {
     if (data.length > maxEventSize) throw eventTooLarge()
     if (name === "error") {
       reply.error(data)
@@ -66,20 +65,21 @@ export const readEvents = (reply: ReplySink, handler: EventHandler): StreamReade
     return true
   }
 
-  const parser = Sse.makeParser(
-    (event) => {
-      if (!ended && event._tag === "Event") ended = dispatch(event)
-    },
-    { maxEventSize }
-  )
+  const parser = createParser({
+    maxBufferSize: maxEventSize,
+    onEvent: (event) => void (ended ||= dispatch(event)),
+    onError: ({ type }) => {
+      if (type === "max-buffer-size-exceeded" && !ended) throw eventTooLarge()
+    }
+  })
   const feed = (text: string) => {
-    if (!ended && parser.feed(text) !== undefined && !ended) throw eventTooLarge()
+    if (!ended) parser.feed(text)
   }
   return {
-    feed: (bytes) => feed(decoder.write(bytes)),
+    feed: (bytes) => feed(decoder.decode(bytes, { stream: true })),
     end: () => {
       // Some servers leave out the blank line after their last event.
-      feed(`${decoder.end()}\n\n`)
+      feed(`${decoder.decode()}\n\n`)
       if (!ended) handler.end(false)
       ended = true
     }
