@@ -5,5 +5,5 @@ export interface WireRequest {
   readonly method: "GET" | "POST"
   readonly url: string
   readonly headers: Headers
-  readonly body?: string | undefined
+  readonly body?: string | Uint8Array | undefined
 }

@@ -3,10 +3,11 @@ import * as Predicate from "effect/Predicate"
 import * as Redacted from "effect/Redacted"
 import { homedir } from "node:os"
 import { resolve } from "node:path"
+import { parseObject } from "../core/json.ts"
 import { StorageError } from "../core/errors.ts"
 import { readText, replaceText } from "../home/files.ts"
 import type { Env } from "./credential.ts"
-import { numberAt, parseObject, textAt, valueAt } from "./fields.ts"
+import { numberAt, textAt, valueAt } from "./fields.ts"
 import type { Tokens } from "./store.ts"
 
 /** Another program whose login can be borrowed, and how it keeps that login. */

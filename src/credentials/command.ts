@@ -2,9 +2,10 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import { exec, type ExecException } from "node:child_process"
+import { parseObject } from "../core/json.ts"
 import type { Failure } from "../core/failure.ts"
 import type { CommandCredential, Env } from "./credential.ts"
-import { expiryOf, isToken, parseObject, textAt } from "./fields.ts"
+import { expiryOf, isToken, textAt } from "./fields.ts"
 import type { Lease } from "./issuer.ts"
 
 const LIMIT_SECONDS = 15

@@ -1,14 +1,7 @@
-import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
-import * as Schema from "effect/Schema"
-import type { JsonObject } from "../core/json.ts"
+import { type JsonObject, parseObject } from "../core/json.ts"
 
 // Other programs' JSON is read field by field, so that one odd field cannot cost the token beside it.
-
-const decodeObject = Schema.decodeUnknownOption(Schema.fromJsonString(Schema.JsonObject))
-
-/** Gives no reason for a failure, as the parser's own would quote the text. */
-export const parseObject = (text: string): JsonObject | undefined => Option.getOrUndefined(decodeObject(text.trim()))
 
 export const valueAt = (json: unknown, ...path: ReadonlyArray<string>): unknown =>
   path.reduce((value, key) => (Predicate.hasProperty(value, key) ? value[key] : undefined), json)

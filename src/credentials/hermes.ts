@@ -1,10 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
+import { parseObject } from "../core/json.ts"
 import { StorageError } from "../core/errors.ts"
 import { readText } from "../home/files.ts"
 import type { KeyCredential } from "./credential.ts"
 import { keyCredential } from "./describe.ts"
-import { isToken, numberAt, parseObject, textAt } from "./fields.ts"
+import { isToken, numberAt, textAt } from "./fields.ts"
 import { hermesFile } from "./paths.ts"
 
 interface HermesKey {

@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { parseObject } from "../core/json.ts"
 import { StorageError } from "../core/errors.ts"
 import { readText, replaceText, withFileLock } from "../home/files.ts"
-import { numberAt, parseObject } from "./fields.ts"
+import { numberAt } from "./fields.ts"
 import { storeFile } from "./paths.ts"
 
 const VERSION = 1

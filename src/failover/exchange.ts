@@ -3,7 +3,8 @@ import * as Effect from "effect/Effect"
 import { classify } from "../classify/index.ts"
 import type { Failure } from "../core/failure.ts"
 import { fingerprint } from "../core/fingerprint.ts"
-import type { Headers } from "../core/http.ts"
+import type { Headers, WireRequest } from "../core/http.ts"
+import { parseObject } from "../core/json.ts"
 import type { Ending, ReplyEvent } from "../core/reply.ts"
 import type { Request } from "../core/request.ts"
 import type { Credential, Grant } from "../credentials/credential.ts"
@@ -15,9 +16,9 @@ import type { Transport, WireResponse } from "../transport/Transport.ts"
 import { perCredential } from "./per-credential.ts"
 import { redact } from "./redact.ts"
 import { charged, type Setback } from "./remedy.ts"
-import { invalidReply, parseObject, Sink } from "./sink.ts"
+import { invalidReply, Sink } from "./sink.ts"
 import { Watchdog } from "./watchdog.ts"
-import { wireRequest } from "./wire.ts"
+import { wireHeaders } from "./wire.ts"
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024
 const MAX_ERROR_BYTES = 1024 * 1024
@@ -73,7 +74,12 @@ const converse = Effect.fnUntraced(function* (
     try: () => protocol.render(request, target),
     catch: (error): Failure => ({ kind: "bad_request", message: `the request cannot be written: ${String(error)}` })
   })
-  const unsigned = wireRequest(rendered, protocol, route, grant)
+  const unsigned: WireRequest = {
+    method: "POST",
+    url: rendered.url,
+    headers: wireHeaders(rendered.headers, protocol, route, grant),
+    body: rendered.body
+  }
   const response = yield* input.transport.send(grant.sign ? yield* grant.sign(unsigned) : unsigned, route)
   const { status, headers } = response
   if (status < 200 || status > 299) {

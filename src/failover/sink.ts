@@ -1,8 +1,7 @@
-import * as Predicate from "effect/Predicate"
 import { randomUUID } from "node:crypto"
 import type { Failure } from "../core/failure.ts"
 import type { Headers } from "../core/http.ts"
-import type { JsonObject } from "../core/json.ts"
+import { parseObject } from "../core/json.ts"
 import type { Block, Ending, ReplyEvent, Usage } from "../core/reply.ts"
 import type { Native, ToolCall } from "../core/request.ts"
 import type { ReplySink } from "../protocols/protocol.ts"
@@ -219,12 +218,3 @@ export class Sink implements ReplySink {
 
 const count = (value: number | undefined) =>
   value !== undefined && Number.isSafeInteger(value) && value >= 0 ? value : undefined
-
-export const parseObject = (text: string): JsonObject | undefined => {
-  try {
-    const value: unknown = JSON.parse(text)
-    return Predicate.isObject(value) ? (value as JsonObject) : undefined
-  } catch {
-    return undefined
-  }
-}

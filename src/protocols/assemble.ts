@@ -2,7 +2,7 @@ import type { Headers } from "../core/http.ts"
 import { hasMedia } from "./fitness.ts"
 import type { Plan } from "./hand-off/index.ts"
 import { isImage } from "./hand-off/media.ts"
-import { merge, stringify } from "./json.ts"
+import { encodeBody, merge } from "./json.ts"
 import type { Rendered } from "./protocol.ts"
 
 interface Wire {
@@ -55,7 +55,7 @@ export const assemble = (plan: Plan, wire: Wire): Rendered => {
   return {
     url: urlFor(plan, wire),
     headers: headersFor(plan, wire),
-    body: stringify(body),
+    body: encodeBody(body),
     toolNames: plan.tools.renamed,
     adjustments: [...plan.adjustments]
   }

@@ -1,10 +1,9 @@
 import type { ApiMode } from "../core/api-mode.ts"
 import type { Failure } from "../core/failure.ts"
-import type { Json } from "../core/json.ts"
+import { isObject, type Json } from "../core/json.ts"
 import type { Media, Part, Request } from "../core/request.ts"
 import type { Traits } from "../providers/traits.ts"
 import { identify, isCarried, isImage, isInlineText, pdf } from "./hand-off/media.ts"
-import { isObject } from "./json.ts"
 
 const usualCharactersPerToken = 4
 /** More than prose or code averages under any tokenizer in use, so dividing by it gives a floor. */

@@ -1,12 +1,9 @@
 /// <reference lib="es2024.string" />
-import type { Json, JsonObject } from "../core/json.ts"
+import { isObject, type Json, type JsonObject } from "../core/json.ts"
 
 type Value = Json | undefined
 
 const nothing: ReadonlyArray<never> = []
-
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value)
 
 // A value of the wrong type reads as absent.
 export const asObject = (value: Value): JsonObject | undefined => (isObject(value) ? value : undefined)
@@ -56,8 +53,32 @@ const isWellFormed = (value: unknown): boolean => {
 }
 
 /** Providers reject half a surrogate pair, and those are the only `\ud…` escapes that `JSON.stringify` writes. */
-export const stringify = (value: object): string => {
+export const stringify = (value: unknown): string => {
   const json = JSON.stringify(value)
   if (isWellFormed(value)) return json
   return json.replace(/\\(?:\\|ud[0-9a-f]{3})/g, (found) => (found.length > 2 ? "\ufffd" : found))
+}
+
+/**
+ * A request's body as UTF-8. Its lists are written item by item: for a long conversation, one string of it all costs
+ * more to allocate than to fill, and a single emoji would double its size.
+ */
+export const encodeBody = (body: object): Uint8Array => {
+  const pieces: Array<string> = []
+  let text = "{"
+  let comma = ""
+  for (const [name, value] of Object.entries(body)) {
+    if (value === undefined) continue
+    text += `${comma}${stringify(name)}:`
+    comma = ","
+    if (Array.isArray(value) && value.length > 1) {
+      value.forEach((item, index) => pieces.push(index === 0 ? `${text}[` : ",", stringify(item ?? null)))
+      text = "]"
+    } else text += stringify(value)
+  }
+  pieces.push(`${text}}`)
+  const bytes = Buffer.allocUnsafe(pieces.reduce((size, piece) => size + Buffer.byteLength(piece), 0))
+  let written = 0
+  for (const piece of pieces) written += bytes.write(piece, written)
+  return bytes
 }

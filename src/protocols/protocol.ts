@@ -43,7 +43,7 @@ export interface Rendered {
   readonly url: string
   /** The protocol's own headers. The loop adds the route's, the credential's and the content type. */
   readonly headers: Headers
-  readonly body: string
+  readonly body: Uint8Array
   /** Tool names that were changed to suit the target, as sent name to caller's name. */
   readonly toolNames?: ReadonlyMap<string, string> | undefined
   /** Settings that were clamped or left out, in a few words each. */

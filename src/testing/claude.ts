@@ -1,6 +1,6 @@
-import type { JsonObject } from "../core/json.ts"
+import { isObject, type JsonObject } from "../core/json.ts"
 import type { Call } from "./call.ts"
-import { type Field, isList, isObject, isSet, list, object, objects, string } from "./json.ts"
+import { type Field, isList, isSet, list, object, objects, string } from "./json.ts"
 import type { Turn } from "./wire/wire.ts"
 
 export interface Claude {

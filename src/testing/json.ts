@@ -1,10 +1,7 @@
-import type { Json, JsonObject } from "../core/json.ts"
+import { isObject, type Json, type JsonObject } from "../core/json.ts"
 
 /** Part of a request body that nothing has checked. The readers here give an empty value for the wrong type. */
 export type Field = Json | undefined
-
-export const isObject = (value: unknown): value is JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value)
 
 export const isList = (value: Field): value is ReadonlyArray<Json> => Array.isArray(value)
 
@@ -17,12 +14,3 @@ export const list = (value: Field): ReadonlyArray<Json> => (isList(value) ? valu
 export const objects = (value: Field): ReadonlyArray<JsonObject> => list(value).map(object)
 
 export const string = (value: Field): string => (typeof value === "string" ? value : "")
-
-export const parseObject = (text: string): JsonObject | undefined => {
-  try {
-    const value: unknown = JSON.parse(text)
-    return isObject(value) ? value : undefined
-  } catch {
-    return undefined
-  }
-}

@@ -1,7 +1,8 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http"
 import { unescape } from "node:querystring"
+import { parseObject } from "../core/json.ts"
 import type { FakeRequest } from "./call.ts"
-import { parseObject, string } from "./json.ts"
+import { string } from "./json.ts"
 import { protocols, services } from "./protocols.ts"
 
 export const pathnameOf = (path: string): string => path.replace(/\?.*/s, "")

@@ -24,3 +24,5 @@ export const readBody: (
 )
 
 const utf8 = new TextDecoder()
+
+export const bytesOf = (body: string | Uint8Array): Uint8Array => (typeof body === "string" ? Buffer.from(body) : body)

@@ -8,6 +8,7 @@ import * as Pull from "effect/Pull"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import type { WireRequest } from "../core/http.ts"
+import { bytesOf } from "./body.ts"
 import { connectionFailure } from "./connection-failure.ts"
 import { Transport } from "./Transport.ts"
 
@@ -53,5 +54,7 @@ export const layerHttpClientTransport: Layer.Layer<Transport, never, HttpClient.
 
 const requestOf = ({ method, url, headers, body }: WireRequest) => {
   const request = HttpClientRequest.make(method)(url, { headers })
-  return body === undefined ? request : HttpClientRequest.bodyText(request, body, headers["content-type"])
+  return body === undefined
+    ? request
+    : HttpClientRequest.bodyUint8Array(request, bytesOf(body), headers["content-type"])
 }

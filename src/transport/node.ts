@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import type { ClientRequest, IncomingMessage } from "node:http"
 import type { Failure } from "../core/failure.ts"
 import type { Headers, WireRequest } from "../core/http.ts"
+import { bytesOf } from "./body.ts"
 import { connectionFailure } from "./connection-failure.ts"
 import { type Destination, Destinations } from "./destinations.ts"
 import { Transport, type WireResponse } from "./Transport.ts"
@@ -35,7 +36,7 @@ const send = (destination: Destination, { method, headers, body }: WireRequest) 
   Effect.callback<WireResponse, Failure>((resume) => {
     const fail = (error: unknown) => resume(Effect.fail(connectionFailure(error)))
     try {
-      const bytes = Buffer.from(body ?? "")
+      const bytes = bytesOf(body ?? "")
       const request = destination(method, headers, bytes.length)
       request.on("error", fail).on("response", (message) => resume(Effect.succeed(responseOf(message))))
       if (!request.reusedSocket) limitConnecting(request)

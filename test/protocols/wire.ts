@@ -32,7 +32,8 @@ export const render = (mode: HttpMode, request: Request, { model = "m", traits, 
     session: () => "session-1",
     ...rest
   })
-  return { ...rendered, text: rendered.body, body: JSON.parse(rendered.body) }
+  const text = Buffer.from(rendered.body).toString()
+  return { ...rendered, text, body: JSON.parse(text) }
 }
 
 const outcomeOf = (read: (sink: Sink) => void) => {

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { ApiMode } from "../../core/api-mode.ts"
 import { Credentials } from "../../credentials/Credentials.ts"
-import { wireRequest } from "../../failover/wire.ts"
+import { wireHeaders } from "../../failover/wire.ts"
 import { loadProtocol } from "../../protocols/load.ts"
 import type { Route } from "../../resolve/route.ts"
 import type { Settings } from "../../resolve/Settings.ts"
@@ -73,8 +73,7 @@ export const fetchModels: (
     url.pathname = listing.path(url.pathname.replace(/\/$/, ""))
     for (const [name, value] of Object.entries({ ...route.traits.query, ...listing.query }))
       url.searchParams.set(name, value)
-    const rendered = { url: url.href, headers: listing.headers ?? {}, body: "", adjustments: [] }
-    const { headers } = wireRequest(rendered, protocol, route, grant)
+    const headers = wireHeaders(listing.headers ?? {}, protocol, route, grant)
     const response = yield* (yield* Transport).send({ method: "GET", url: url.href, headers }, route)
     const body = yield* readBody(response, MAX_LIST_BYTES)
     if (response.status !== 200) return yield* Effect.fail({ message: `status ${response.status}` })

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import type { Failure } from "../../core/failure.ts"
 import type { Headers, WireRequest } from "../../core/http.ts"
-import type { JsonObject } from "../../core/json.ts"
+import { type JsonObject, parseObject } from "../../core/json.ts"
 import { userAgent } from "../../core/version.ts"
 import { readBody } from "../../transport/body.ts"
 import { Transport } from "../../transport/Transport.ts"
-import { parseObject, textAt } from "../fields.ts"
+import { textAt } from "../fields.ts"
 
 const LIMIT_BYTES = 256 * 1024
 /** Generous, because giving up on a refresh that went through loses the login. */

@@ -1,7 +1,6 @@
 import * as Predicate from "effect/Predicate"
 import { type Effort, efforts } from "../../core/effort.ts"
-import type { Json, JsonObject } from "../../core/json.ts"
-import { isObject } from "../../protocols/json.ts"
+import { isObject, type Json, type JsonObject } from "../../core/json.ts"
 
 /** Thrown by the decoders, which walk whole conversations and so are plain functions rather than Schemas. */
 export class InvalidRequest extends Error {

@@ -1,6 +1,5 @@
-import type { Json, JsonObject } from "../../core/json.ts"
+import { type Json, type JsonObject, parseObject } from "../../core/json.ts"
 import type { JsonFormat, Media, Tool } from "../../core/request.ts"
-import { parseObject } from "../../failover/sink.ts"
 import { pdf } from "../../protocols/hand-off/media.ts"
 import { nestsTooDeep } from "./nesting.ts"
 import { boolean, InvalidRequest, object, optional, type Read, string } from "./fields.ts"

@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from "../../core/json.ts"
+import { isObject, type Json, type JsonObject } from "../../core/json.ts"
 import type { Usage } from "../../core/reply.ts"
-import { asArray, asNumber, asObject, asObjects, asString, isEmpty, isObject, omit } from "../json.ts"
+import { asArray, asNumber, asObject, asObjects, asString, isEmpty, omit } from "../json.ts"
 import type { ReplySink, StreamReader } from "../protocol.ts"
 import { inputOf, withoutCutCall } from "../reading/calls.ts"
 import { describeRefusal, finishReasonOf } from "../reading/ending.ts"

@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from "../../core/json.ts"
+import { isObject, type Json, type JsonObject } from "../../core/json.ts"
 import type { Usage } from "../../core/reply.ts"
-import { asNumber, asObject, asObjects, asString, isObject } from "../json.ts"
+import { asNumber, asObject, asObjects, asString } from "../json.ts"
 import type { ReplySink, StreamReader } from "../protocol.ts"
 import { addInput, type Call, inputOf, withoutCutCall } from "../reading/calls.ts"
 import { finishReasonOf } from "../reading/ending.ts"

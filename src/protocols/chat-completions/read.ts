@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from "../../core/json.ts"
+import { isObject, type Json, type JsonObject } from "../../core/json.ts"
 import type { Native } from "../../core/request.ts"
-import { asArray, asNumber, asObject, asObjects, asString, isObject, merge } from "../json.ts"
+import { asArray, asNumber, asObject, asObjects, asString, merge } from "../json.ts"
 import type { ReplySink, StreamReader } from "../protocol.ts"
 import { addInput, type Call, inputOf } from "../reading/calls.ts"
 import { finishReasonOf } from "../reading/ending.ts"

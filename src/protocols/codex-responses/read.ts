@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../core/json.ts"
-import { asArray, asObject, asObjects, asString, isEmpty, isObject, merge } from "../json.ts"
+import { isObject, type JsonObject } from "../../core/json.ts"
+import { asArray, asObject, asObjects, asString, isEmpty, merge } from "../json.ts"
 import type { ReplySink, StreamReader } from "../protocol.ts"
 import { inputOf, isCutShort } from "../reading/calls.ts"
 import { finishReasonOf } from "../reading/ending.ts"

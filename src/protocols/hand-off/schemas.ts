@@ -1,5 +1,5 @@
-import type { Json, JsonObject } from "../../core/json.ts"
-import { asArray, asObject, asObjects, asString, isObject, omit } from "../json.ts"
+import { isObject, type Json, type JsonObject } from "../../core/json.ts"
+import { asArray, asObject, asObjects, asString, omit } from "../json.ts"
 
 const holdsSchemas = new Set(["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf", "not"])
 const namesSchemas = new Set(["properties", "patternProperties", "$defs", "definitions"])

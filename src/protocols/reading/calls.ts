@@ -1,6 +1,5 @@
-import type { Json, JsonObject } from "../../core/json.ts"
+import { isObject, type Json, type JsonObject } from "../../core/json.ts"
 import type { FinishReason } from "../../core/reply.ts"
-import { isObject } from "../json.ts"
 
 export interface Call {
   id: string | undefined

@@ -1,6 +1,6 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser"
-import type { Json, JsonObject } from "../../core/json.ts"
-import { asArray, asObject, isEmpty, isObject } from "../json.ts"
+import { isObject, type Json, type JsonObject } from "../../core/json.ts"
+import { asArray, asObject, isEmpty } from "../json.ts"
 import type { ReplySink, StreamReader } from "../protocol.ts"
 
 /** The most that one event may hold, in characters or bytes. A generated image comes as one event. */

@@ -1,6 +1,6 @@
-import type { JsonObject } from "../../core/json.ts"
+import { isObject, type JsonObject } from "../../core/json.ts"
 import { fromConverse } from "../claude.ts"
-import { type Field, isObject, isSet, list, object, objects, string } from "../json.ts"
+import { type Field, isSet, list, object, objects, string } from "../json.ts"
 import { claudeRules } from "./anthropic.ts"
 import { imagesWithin } from "./claude-history.ts"
 import { all, first, problemOf, type Rule, type Verdict } from "./rule.ts"

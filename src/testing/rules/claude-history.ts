@@ -1,7 +1,7 @@
-import type { JsonObject } from "../../core/json.ts"
+import { isObject, type JsonObject } from "../../core/json.ts"
 import type { Call } from "../call.ts"
 import { bindingOf, blocksOf, claudeOf, isThinking, signedText } from "../claude.ts"
-import { isObject, isSet, object, objects, string } from "../json.ts"
+import { isSet, object, objects, string } from "../json.ts"
 import { badImage } from "./image.ts"
 import { all, first, type Rule, type Verdict } from "./rule.ts"
 

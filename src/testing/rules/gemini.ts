@@ -1,6 +1,6 @@
-import type { JsonObject } from "../../core/json.ts"
+import { isObject, type JsonObject } from "../../core/json.ts"
 import type { Call } from "../call.ts"
-import { type Field, isList, isObject, isSet, list, object, objects, string } from "../json.ts"
+import { type Field, isList, isSet, list, object, objects, string } from "../json.ts"
 import type { Signer } from "../signer.ts"
 import { geminiVersion, isVertex } from "../wire/gemini.ts"
 import { all, first, type Rule, subschemas, unknownField, type Verdict, words } from "./rule.ts"

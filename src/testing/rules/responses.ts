@@ -1,6 +1,6 @@
-import type { JsonObject } from "../../core/json.ts"
+import { type JsonObject, parseObject } from "../../core/json.ts"
 import type { Call } from "../call.ts"
-import { isList, isSet, object, objects, parseObject, string } from "../json.ts"
+import { isList, isSet, object, objects, string } from "../json.ts"
 import { afterReasoning, responseIdPrefix } from "../wire/responses.ts"
 import {
   badEffort,

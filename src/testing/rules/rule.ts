@@ -1,6 +1,6 @@
-import type { JsonObject } from "../../core/json.ts"
+import { isObject, type JsonObject } from "../../core/json.ts"
 import type { Call, Problem } from "../call.ts"
-import { isObject, list, object } from "../json.ts"
+import { list, object } from "../json.ts"
 
 /** A message alone is a plain 400. Anything falsy lets the request pass, so a rule can be `condition && message`. */
 export type Verdict = Problem | string | false | undefined

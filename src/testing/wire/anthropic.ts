@@ -1,7 +1,7 @@
+import { parseObject } from "../../core/json.ts"
 import type { Kind } from "../../core/failure.ts"
 import type { Call, Problem } from "../call.ts"
 import { sealsOf } from "../claude.ts"
-import { parseObject } from "../json.ts"
 import { type Event, inHalves, newId, sse, type Turn, typed, type Wire } from "./wire.ts"
 
 const faults: Readonly<Record<Kind, Problem>> = {

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
+import { parseObject } from "../../core/json.ts"
 import type { Kind } from "../../core/failure.ts"
 import { optionalPackage } from "../../core/optional-package.ts"
 import type { Call, Problem } from "../call.ts"
 import { fromConverse, sealsOf } from "../claude.ts"
-import { parseObject } from "../json.ts"
 import { type Event, type Framing, inHalves, newId, type Turn, type Wire } from "./wire.ts"
 
 const throttled = (message: string): Problem => ({ status: 429, type: "ThrottlingException", message })

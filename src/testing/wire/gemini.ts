@@ -1,6 +1,6 @@
+import { parseObject } from "../../core/json.ts"
 import type { Kind } from "../../core/failure.ts"
 import type { Call, Problem } from "../call.ts"
-import { parseObject } from "../json.ts"
 import { type Event, newId, sse, type Turn, type Wire } from "./wire.ts"
 
 /** 301 for `gemini-3.1-pro`. Undefined for other names, which get no model's rules. */

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../../../core/json.ts"
+import { isObject, type Json, type JsonObject } from "../../../core/json.ts"
 import type {
   JsonFormat,
   Media,
@@ -11,7 +11,6 @@ import type {
   ToolCall,
   ToolChoice
 } from "../../../core/request.ts"
-import { isObject } from "../../../protocols/json.ts"
 import {
   array,
   boolean,

@@ -1,7 +1,7 @@
-import type { Json, JsonObject } from "../../../core/json.ts"
+import { isObject, type Json, type JsonObject } from "../../../core/json.ts"
 import type { JsonFormat, Media, Message, Opaque, Part, Request, Text, ToolChoice } from "../../../core/request.ts"
 import { pdf } from "../../../protocols/hand-off/media.ts"
-import { isObject, omit } from "../../../protocols/json.ts"
+import { omit } from "../../../protocols/json.ts"
 import type { ClientHeaders } from "../dialect.ts"
 import {
   boolean,

@@ -1,6 +1,5 @@
-import type { Json, JsonObject } from "../../../core/json.ts"
+import { isObject, type Json, type JsonObject } from "../../../core/json.ts"
 import type { Tool } from "../../../core/request.ts"
-import { isObject } from "../../../protocols/json.ts"
 import { each, InvalidRequest, optional, string } from "../fields.ts"
 import { passthrough } from "../native.ts"
 import { functionTool } from "../values.ts"
