@@ -17,7 +17,7 @@ export default defineConfig([
     platform: "node",
     external: packages([...Object.keys(manifest.dependencies), ...Object.keys(manifest.peerDependencies)]),
     plugins: [licences],
-    output: { dir: "dist", chunkFileNames: "chunks/[name].js" }
+    output: { dir: "dist", cleanDir: true, chunkFileNames: "chunks/[name].js" }
   },
   {
     // Effect is bundled in: loading it module by module would be most of the CLI's run time.

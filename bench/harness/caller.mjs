@@ -29,20 +29,23 @@ const observe = async (client, stream) => {
 }
 
 let call
+let smallCall
 
 offer({
   prepare: async ({ workload, ...job }) => {
-    call = workloads[workload.name](await connect(job), workload)
+    const client = await connect(job)
+    call = workloads[workload.name](client, workload)
+    smallCall = workloads.answer(client, {})
   },
 
   /** Gives the median time of a call, in milliseconds. */
-  repeat: async ({ count, concurrency = 1 }) => {
+  repeat: async ({ count, concurrency = 1, small = false }) => {
     const times = []
     let left = count
     await inParallel(concurrency, async () => {
       while (left-- > 0) {
         const began = performance.now()
-        await call()
+        await (small ? smallCall : call)()
         times.push(performance.now() - began)
       }
     })

@@ -51,6 +51,16 @@ const classified = (id, title, name) => ({
 const paced = { ...burst(500), routes: { primary: "paced-500" }, warmUp: 8, calls: 4, concurrency: 4 }
 
 export const features = [
+  {
+    id: "young",
+    title: "A young process: small calls 1,000 to 2,000",
+    subjects: inLibraries({ ...small, warmUp: 1_000, calls: 1_000 })
+  },
+  {
+    id: "young-large",
+    title: "A young process: 400 KB, not ASCII, calls 40 to 100",
+    subjects: inLibraries({ ...large(400, "mixed"), smallFirst: 0 })
+  },
   { id: "paced", title: "Chunks 1 ms apart, on four streams: chunk", subjects: inLibraries(paced) },
   ...Object.entries(protocols).flatMap(inProtocol),
   ...translated("chat", "anthropic_messages", "Chat client to Messages"),

@@ -4,7 +4,11 @@ export const small = { workload: { name: "answer" }, warmUp: 10_000, calls: 3_00
 
 export const busy = { ...small, concurrency: 32 }
 
+/** Small calls come first, so that what is measured is the cost of size and not that of a young process. */
+const smallFirst = 5_000
+
 export const large = (kilobytes, script) => ({
+  smallFirst,
   workload: { name: "answer", kilobytes, script },
   warmUp: 16_000 / kilobytes,
   calls: 24_000 / kilobytes,
@@ -12,6 +16,7 @@ export const large = (kilobytes, script) => ({
 })
 
 export const burst = (chunks) => ({
+  smallFirst,
   routes: { primary: `burst-${chunks}` },
   workload: { name: "stream", chunks },
   warmUp: 20_000 / chunks,

@@ -12,7 +12,8 @@ export const profiling = async ({ profile }, subject, work) => {
 }
 
 /** Microseconds of the subject's CPU for a call, divided by `per`. */
-const cpuOf = async (context, subject, caller, { warmUp, calls, concurrency, per = 1 }) => {
+const cpuOf = async (context, subject, caller, { smallFirst = 0, warmUp, calls, concurrency, per = 1 }) => {
+  await caller.ask("repeat", { count: context.scaled(smallFirst), concurrency: 8, small: true })
   await caller.ask("repeat", { count: context.scaled(warmUp), concurrency })
   return profiling(context, subject, async () => {
     const count = context.scaled(calls)
@@ -23,9 +24,10 @@ const cpuOf = async (context, subject, caller, { warmUp, calls, concurrency, per
 }
 
 /** Nothing may be answered from a cache, tried twice, or sent in part. */
-const checkTraffic = async ({ scaled }, routes, { workload, warmUp, calls }) => {
+const checkTraffic = async ({ scaled }, routes, { workload, smallFirst = 0, warmUp, calls }) => {
   const tally = await routes.tally()
-  const made = scaled(warmUp) + scaled(calls)
+  const full = scaled(warmUp) + scaled(calls)
+  const made = scaled(smallFirst) + full
   const expected = workload.from === "backup" ? [1, made] : [made, 0]
   assert.deepEqual(
     [tally.primary, tally.backup],
@@ -33,7 +35,7 @@ const checkTraffic = async ({ scaled }, routes, { workload, warmUp, calls }) => 
     `The upstream saw ${JSON.stringify(tally)} in ${made} calls`
   )
   if (workload.name === "answer")
-    assert.ok(tally.bytes >= made * (workload.kilobytes ?? 0) * 1_000, "Requests were cut")
+    assert.ok(tally.bytes >= full * (workload.kilobytes ?? 0) * 1_000, "Requests were cut")
 }
 
 export const callerOf = async (stage, client, routes, workload) => {

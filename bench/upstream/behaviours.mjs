@@ -33,11 +33,16 @@ const throttle = (headers) => error(429, "requests", "rate_limit_exceeded", "Rat
 const overloaded = data({ error: { message: "The server is overloaded", type: "server_error", code: 503 } })
 const someText = [chat.opening, chat.text("Half an ans")]
 
+const answer = ({ wire, role, stream }) =>
+  stream ? events(wire, wire.stream(tokensOf(answerOf(role)))) : json(wire.whole(answerOf(role)))
+
+const longStream = (gapMillis) => (asked) =>
+  asked.stream ? events(asked.wire, asked.wire.stream(longAnswer(asked.size)), end, gapMillis) : answer(asked)
+
 export const behaviours = {
-  answer: ({ wire, role, stream }) =>
-    stream ? events(wire, wire.stream(tokensOf(answerOf(role)))) : json(wire.whole(answerOf(role))),
-  burst: ({ wire, size }) => events(wire, wire.stream(longAnswer(size))),
-  paced: ({ wire, size }) => events(wire, wire.stream(longAnswer(size)), end, 1),
+  answer,
+  burst: longStream(0),
+  paced: longStream(1),
   object: () => json(chat.whole(JSON.stringify(ticket))),
   tool: () => json(chat.wholeCall("file_ticket", JSON.stringify(ticket))),
   file: ({ size }) =>
