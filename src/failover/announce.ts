@@ -39,17 +39,19 @@ export const announceReturn = (run: Run, leg: Leg, seen: ReadonlyArray<Bench>): 
   return machinery.emit(LocumEvent.Returned({ route: nameOf(leg.route) }))
 }
 
-/** Sleeps, and says so first. */
+/** Sleeps, unless `sooner` ends first, and says so beforehand. */
 export const wait = (
   run: Run,
   leg: Leg,
   why: Pick<Failure, "kind" | "message">,
-  millis: number
+  millis: number,
+  sooner?: Effect.Effect<void>
 ): Effect.Effect<void> => {
   if (millis <= 0) return Effect.void
   const { emit, health } = run.setup.machinery
   const event = { route: nameOf(leg.route), kind: why.kind, reason: why.message, seconds: millis / 1000 }
-  return emit(LocumEvent.Waiting(event)).pipe(Effect.andThen(Effect.sleep(millis)), Effect.andThen(health.sync))
+  const sleep = sooner ? Effect.raceFirst(sooner, Effect.sleep(millis)) : Effect.sleep(millis)
+  return emit(LocumEvent.Waiting(event)).pipe(Effect.andThen(sleep), Effect.andThen(health.sync))
 }
 
 /** Sleeps until a bench has ended. A timer can fire a moment before the clock agrees. */

@@ -19,6 +19,7 @@ import { answer } from "./loop.ts"
 import { Outlet } from "./outlet.ts"
 import { Pools } from "./pools.ts"
 import { type Machinery, Run } from "./run.ts"
+import { Scouts } from "./scouts.ts"
 import { describeEnding, describeRoute, endSpan } from "./telemetry.ts"
 
 export const layerFailover: Layer.Layer<Failover, never, Settings | Health | Credentials | Transport | Events> =
@@ -33,6 +34,7 @@ export const layerFailover: Layer.Layer<Failover, never, Settings | Health | Cre
         transport: yield* Transport,
         emit: (yield* Events).emit,
         pools: new Pools(() => random.nextDoubleUnsafe()),
+        scouts: new Scouts(),
         lastUsed: new WeakMap()
       }
       const introduce = makeIntroducer(machinery)

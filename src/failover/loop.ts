@@ -5,12 +5,13 @@ import type { Failure } from "../core/failure.ts"
 import type { Finish } from "../core/reply.ts"
 import { durationLabel, kindLabel } from "../core/wording.ts"
 import { type Bench, lastTriedAt, statedEnd, TRIAL_MILLIS } from "../health/bench.ts"
+import type { Route } from "../resolve/route.ts"
 import { nameOf, waitOut } from "./announce.ts"
 import type { Answer } from "./exchange.ts"
 import { giveUp } from "./report.ts"
 import type { Leg, Run } from "./run.ts"
 import type { Admission } from "./standing.ts"
-import { type Pass, reachFrom, visit } from "./visit.ts"
+import { type Pass, visit } from "./visit.ts"
 
 interface Answered {
   readonly leg: Leg
@@ -47,7 +48,11 @@ export const answer: (run: Run) => Effect.Effect<Finish, CallError> = Effect.fnU
 /** From the top, past whatever is benched. */
 const downTheChain: Stage = Effect.fnUntraced(function* (run) {
   for (const route of run.setup.chain.routes) {
-    if (!run.reach(route)) continue
+    if (!run.reach(route)) {
+      // An explicit task's own rules aside, only an overflow puts a route out of reach.
+      if (run.setup.chain.policy.type !== "explicit") skipTooSmall(run, route)
+      continue
+    }
     const leg = run.enter(route)
     const obstacle = run.obstacle(route)
     if (obstacle !== undefined) {
@@ -66,9 +71,10 @@ const downTheChain: Stage = Effect.fnUntraced(function* (run) {
 /** `fallback.min_switch_reset_seconds`: a throttle that is about to lift is cheaper than a cold cache elsewhere. */
 const staysForNearReset = Effect.fnUntraced(function* (run: Run, leg: Leg) {
   const { minSwitchResetSeconds, maxAttempts } = run.setup.chain.rules
-  for (let waits = 0; minSwitchResetSeconds > 0 && waits < maxAttempts && run.isOpen(leg); waits++) {
+  const near = Math.min(minSwitchResetSeconds, leg.route.timeouts.task ?? Infinity) * 1000
+  for (let waits = 0; near > 0 && waits < maxAttempts && run.isOpen(leg); waits++) {
     const bench = run.statedBenchOf(leg)
-    if (bench?.kind !== "rate_limit" || bench.until - run.now >= minSwitchResetSeconds * 1000) break
+    if (bench?.kind !== "rate_limit" || bench.until - run.now >= near) break
     yield* waitOut(run, leg, bench)
     const answer = yield* visit(run, leg, "ended")
     if (answer !== undefined) return answer
@@ -144,7 +150,7 @@ const revisit = Effect.fnUntraced(function* (run: Run, leg: Leg, admission: Admi
 /** Narrows where the call may go, or ends it. */
 const leave = (run: Run, leg: Leg): Effect.Effect<void, CallError> => {
   const { outlet } = run.setup
-  const reach = leg.reason && reachFrom(run, leg, leg.reason)
+  const reach = leg.reason && run.reachFrom(leg, leg.reason)
   if (reach === undefined || (outlet.partial !== undefined && !outlet.canContinue)) return giveUp(run, "stopped")
   const before = run.reach
   run.reach = (route) => before(route) && reach(route)
@@ -156,6 +162,13 @@ const skip = (run: Run, leg: Leg, reason: Failure, detail: string) => {
   const { provider, model, endpoint } = leg.route
   leg.reason = reason
   run.attempts.push({ provider, model, outcome: "skipped", endpoint, detail })
+}
+
+const skipTooSmall = (run: Run, route: Route) => {
+  const leg = run.enter(route)
+  const message = "its context_length is not known to be larger"
+  leg.closed = true
+  skip(run, leg, { kind: "context_overflow", message }, message)
 }
 
 const skipBenched = (run: Run, leg: Leg) => {

@@ -54,6 +54,8 @@ export const remedyFor = (setback: Setback, options: Options): Remedy => {
   return mayPass && !isSlow && statedMillis(setback) === undefined && options.canRetry ? "retry" : "leave"
 }
 
+/** All the waits on one route stay within this while another route remains. */
+export const HURRIED_LIMIT_MILLIS = 900
 const HURRIED_TOTAL_MILLIS = 450
 const PATIENT_FIRST_MILLIS = 500
 const PATIENT_MAX_MILLIS = 8_000

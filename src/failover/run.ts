@@ -6,15 +6,17 @@ import type { Credential } from "../credentials/credential.ts"
 import type { Credentials } from "../credentials/Credentials.ts"
 import { type Bench, isActive } from "../health/bench.ts"
 import type { Health } from "../health/Health.ts"
-import { unfitness } from "../protocols/fitness.ts"
+import { estimateTokens, unfitness } from "../protocols/fitness.ts"
 import type { Chain, Route } from "../resolve/route.ts"
 import type { Transport } from "../transport/Transport.ts"
 import { type Conversation, conversationOf } from "./conversation.ts"
 import type { EventHandler } from "./Events.ts"
 import type { Call } from "./Failover.ts"
 import type { Outlet } from "./outlet.ts"
-import { everywhere, type Reach } from "./policy.ts"
+import { everywhere, type Reach, reachAfter, type Reason } from "./policy.ts"
 import type { Pools } from "./pools.ts"
+import { HURRIED_LIMIT_MILLIS } from "./remedy.ts"
+import type { Scouts } from "./scouts.ts"
 import { type Admission, benchesOn, blocks, soonestBench, withoutGuesses } from "./standing.ts"
 
 /** What all calls share. */
@@ -23,6 +25,7 @@ export interface Machinery {
   readonly credentials: Credentials["Service"]
   readonly transport: Transport["Service"]
   readonly pools: Pools
+  readonly scouts: Scouts
   readonly emit: EventHandler
   /** The route that each chain last moved to, so that staying on a backup is announced once. */
   readonly lastUsed: WeakMap<Chain, Route>
@@ -44,6 +47,8 @@ export interface Leg {
   readonly route: Route
   /** Attempts used, of `maxAttempts`. */
   used: number
+  /** How much longer its retries may wait while another route remains, in milliseconds. */
+  slack: number
   /** Nothing more may be sent to it. */
   closed: boolean
   /** Credentials that failed with no stated reset, and so are not worth coming back to. */
@@ -53,7 +58,7 @@ export interface Leg {
   wasSent: boolean
 }
 
-/** The state of one call on its way down a chain. It only answers questions; `loop.ts` and `visit.ts` act. */
+/** The state of one call on its way down a chain. It only answers questions; `loop.ts` and those below it act. */
 export class Run {
   readonly setup: Setup
   readonly conversation: Conversation
@@ -80,7 +85,15 @@ export class Run {
   }
 
   enter(route: Route): Leg {
-    const leg = { route, used: 0, closed: false, spent: new Set<Credential>(), reason: undefined, wasSent: false }
+    const leg: Leg = {
+      route,
+      used: 0,
+      slack: HURRIED_LIMIT_MILLIS,
+      closed: false,
+      spent: new Set(),
+      reason: undefined,
+      wasSent: false
+    }
     this.legs.push(leg)
     return leg
   }
@@ -121,8 +134,16 @@ export class Run {
     return !leg.closed && leg.used < this.setup.chain.rules.maxAttempts && this.reach(leg.route)
   }
 
-  /** A later route, within `reach`, could be tried now. */
-  hasRouteAfter(leg: Leg, reach: Reach, admission: Admission): boolean {
+  /** Where the policy lets the call go if this route lets it down for this reason. */
+  reachFrom({ route, wasSent }: Leg, reason: Reason): Reach | undefined {
+    const { chain, call } = this.setup
+    return reachAfter(chain, route, reason, { wasSent, requestTokens: () => estimateTokens(call.request) })
+  }
+
+  /** A later route could be tried now, if this one were left for this reason. */
+  hasRouteAfter(leg: Leg, reason: Reason, admission: Admission): boolean {
+    const reach = this.reachFrom(leg, reason)
+    if (reach === undefined) return false
     const { routes } = this.setup.chain
     return routes
       .slice(routes.indexOf(leg.route) + 1)

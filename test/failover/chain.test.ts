@@ -56,8 +56,12 @@ describe("each kind of failure", () => {
   it.effect("takes an overflow only to a route known to have a larger window", () =>
     Effect.gen(function* () {
       const windows = { a: { context_length: 8000 }, b: { context_length: 8000 }, c: { context_length: 200_000 } }
-      const { ask, counts } = yield* rig({ a: Step.fail("context_overflow") }, { config: threeRoutes, ...windows })
-      expect(yield* ask).toBe("from c")
+      const { within, counts } = yield* rig({ a: Step.fail("context_overflow") }, { config: threeRoutes, ...windows })
+      expect(Locum.answeredBy(yield* within(call))?.attempts).toMatchObject([
+        { outcome: "context_overflow" },
+        { outcome: "skipped", detail: expect.stringContaining("context_length") },
+        { outcome: "ok" }
+      ])
       expect(counts()).toEqual([1, 0, 1])
     })
   )
@@ -117,6 +121,15 @@ describe("retries", () => {
       const { ask, waits } = yield* rig({ a }, { config: { fallback: { min_switch_reset_seconds: 120 } } })
       expect([yield* ask, yield* ask]).toEqual(["from a", "from b"])
       expect(waits()).toEqual([90])
+    })
+  )
+
+  it.effect("does not keep a task waiting for a near reset that is past its own timeout", () =>
+    Effect.gen(function* () {
+      const config = { fallback: { min_switch_reset_seconds: 120 }, auxiliary: { title: { timeout: 10 } } }
+      const { within, waits } = yield* rig({ a: Step.fail("rate_limit", { retryAfter: 90 }) }, { config })
+      const { text } = yield* within(Effect.provide(call, Locum.task("title")))
+      expect([text, waits()]).toEqual(["from b", []])
     })
   )
 
@@ -222,7 +235,10 @@ describe("the whole chain", () => {
       const { within, counts } = yield* rig({}, { a: { vision: false } })
       const image = { type: "file", mediaType: "image/png", data: "https://images.example/cat.png" } as const
       const reply = yield* within(LanguageModel.generateText({ prompt: [{ role: "user", content: [image] }] }))
-      expect(Locum.answeredBy(reply)?.attempts[0]).toMatchObject({ outcome: "skipped", detail: /image|vision/ })
+      expect(Locum.answeredBy(reply)?.attempts[0]).toMatchObject({
+        outcome: "skipped",
+        detail: expect.stringMatching(/image|vision/)
+      })
       expect(counts()).toEqual([0, 1, 0])
     })
   )

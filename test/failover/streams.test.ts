@@ -52,7 +52,11 @@ describe("before the first text", () => {
       const a = Step.cut({ after: { toolCalls: [{ name: "write_file", arguments: { path: "notes.txt" } }] } })
       const { types, error } = yield* (yield* rig({ a }, { config: { fallback_providers: [] } })).hear
       expect(types).toEqual([])
-      expect(error).toMatchObject({ _tag: "TransientError", reason: "invalid_reply", message: /write_file/ })
+      expect(error).toMatchObject({
+        _tag: "TransientError",
+        reason: "invalid_reply",
+        message: expect.stringMatching(/write_file/)
+      })
     })
   )
 
@@ -166,7 +170,10 @@ describe("time limits", () => {
       const limits = { first_output_timeout_seconds: 5, stale_timeout_seconds: 30 }
       const { hear, a } = yield* rig({ a: Step.stall({ after: { reasoning: "Hm" } }) }, { a: limits })
       const { parts } = yield* expiresAt(30, hear, () => a.count > 0)
-      expect(Locum.answeredBy(parts)?.attempts[0]).toMatchObject({ cause: "timeout", detail: /stalled for 30 s/ })
+      expect(Locum.answeredBy(parts)?.attempts[0]).toMatchObject({
+        cause: "timeout",
+        detail: expect.stringMatching(/stalled for 30 s/)
+      })
     })
   )
 

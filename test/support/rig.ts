@@ -17,7 +17,7 @@ export interface RigOptions extends Omit<Locum.Options, "home"> {
   readonly a?: Endpoint
   readonly b?: Endpoint
   readonly c?: Endpoint
-  /** For `it.live`, where a wait really passes. Otherwise each announced wait moves the test clock. */
+  /** For `it.live`, or a test that moves the clock itself. Otherwise each announced wait moves the test clock. */
   readonly live?: boolean
 }
 
