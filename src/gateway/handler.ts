@@ -61,7 +61,9 @@ const CLIENT_LEFT: Problem = { status: 499, code: "client_left", message: "The c
 const INTERRUPTED: Problem = {
   status: 503,
   code: "interrupted",
-  message: "Locum closed before the answer was complete."
+  message: "Locum closed before the answer was complete.",
+  // Another gateway, or this one once it has restarted, can answer.
+  headers: { "x-should-retry": "true" }
 }
 const DEFECT: Problem = {
   status: 500,

@@ -2,6 +2,7 @@ import * as ConfigProvider from "effect/ConfigProvider"
 import type * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
+import * as UrlParams from "effect/http/UrlParams"
 import * as Layer from "effect/Layer"
 import * as OtlpMetrics from "effect/observability/OtlpMetrics"
 import * as OtlpSerialization from "effect/observability/OtlpSerialization"
@@ -28,7 +29,9 @@ const layerOtlp = (env: Env): Layer.Layer<never> => {
       protocol === "http/json" ? OtlpSerialization.layerJson : OtlpSerialization.layerProtobuf,
       FetchHttpClient.layer,
       ConfigProvider.layer(ConfigProvider.fromEnvRecord(variables))
-    ])
+    ]),
+    // A request's span has its URL, and some clients put their key in the query.
+    Layer.merge(Layer.succeed(UrlParams.CurrentRedactedNames, [/./]))
   )
 }
 

@@ -9,6 +9,7 @@ import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as PrometheusMetrics from "effect/observability/PrometheusMetrics"
 import * as Predicate from "effect/Predicate"
+import * as References from "effect/References"
 import type * as Scope from "effect/Scope"
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http"
 import type { AddressInfo } from "node:net"
@@ -64,13 +65,14 @@ const cannotListen = (host: string, port: number, cause: unknown) => {
   return new ConfigError({ message: `Cannot listen on ${host}, port ${port}: ${reason}` })
 }
 
+/** With nowhere to export spans to, none are made. */
 const telemetry = (env: Env) =>
   Object.keys(env).some((name) => /^OTEL_EXPORTER_OTLP_(\w+_)?ENDPOINT$/.test(name) && env[name])
     ? Effect.flatMap(
         Effect.promise(() => import("./otlp.ts")),
         ({ startExporters }) => startExporters(env)
       )
-    : Effect.succeed(Context.empty())
+    : Effect.succeed(Context.make(References.TracerEnabled, false))
 
 /** Runs the gateway until the scope closes. Closing stops new calls and gives those in flight a bounded time to end. */
 export const serve: (options?: ServeOptions) => Effect.Effect<Gateway, ConfigError, Failover | Settings | Scope.Scope> =
@@ -138,6 +140,9 @@ export const serve: (options?: ServeOptions) => Effect.Effect<Gateway, ConfigErr
         Effect.provideService(HttpIncomingMessage.MaxBodySize, ByteSize.bytes(maxBodyBytes)),
         Effect.provideContext(exporters)
       )
+    // Java's client offers an upgrade to HTTP/2 with every request. With a listener for that, Node would let go of the
+    // socket, and report neither a reader catching up nor a client leaving.
+    node.removeAllListeners("upgrade")
     yield* Effect.addFinalizer(() => Effect.sync(drain.begin))
     return { url: urlOf(bound).origin, token: token.source }
   })

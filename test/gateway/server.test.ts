@@ -140,6 +140,28 @@ describe("limits", () => {
     expect((await response).statusCode).toBe(426)
   })
 
+  describe("a client that offers to upgrade to HTTP/2", () => {
+    const offer = { connection: "Upgrade, HTTP2-Settings", upgrade: "h2c", "http2-settings": "" }
+    const body = JSON.stringify({ ...hello, stream: true })
+
+    it("gets a long stream whole", async () => {
+      const { url } = await startWith(Step.answer({ text: Array(4).fill("x".repeat(100_000)), paceMs: 1 }))
+      const { outgoing, response } = begin(url, offer)
+      outgoing.write(body)
+      outgoing.end()
+      expect(await text(await response)).toMatch(/data: \[DONE\]\n\n$/)
+    })
+
+    it("stops the upstream call by leaving", async () => {
+      const { url, provider } = await startWith(Step.stall())
+      const { outgoing } = begin(url, offer)
+      outgoing.end(body)
+      await vi.waitFor(() => expect(provider.count).toBe(1), 10_000)
+      outgoing.destroy()
+      await vi.waitFor(() => expect(provider.requests[0]?.closed).toBe(true), 10_000)
+    })
+  })
+
   it("explains a wrong path, method or encoding", async () => {
     const { get, post } = await startWith()
     expect((await post("embeddings", {})).status).toBe(404)
@@ -192,7 +214,8 @@ describe("closing", () => {
     await vi.waitFor(() => expect(provider.count).toBe(2), 10_000)
     await close()
     expect(await stream.text()).toMatch(/Hel[^]*event: error/)
-    expect((await whole).status).toBe(503)
+    const { status, headers } = await whole
+    expect([status, headers.get("x-should-retry")]).toEqual([503, "true"])
   })
 })
 
@@ -279,7 +302,7 @@ describe("telemetry", () => {
     )
     const backup = await fake(Step.answer({ text: "Hello", usage: { input: 11, output: 3 } }))
     const gateway = await startGateway({ config: chainOf(primary.entry(), backup.entry(undefined, "measured")), env })
-    await gateway.openai.chat.completions.create({ model: "any", messages: [{ role: "user", content: PROMPT }] })
+    await gateway.post(`chat/completions?key=${TOKEN}`, { messages: [{ role: "user", content: PROMPT }] })
     return { ...gateway, secrets: new RegExp([PROMPT, TOKEN, primary.key, backup.key].join("|")) }
   }
 
