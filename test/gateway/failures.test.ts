@@ -151,7 +151,7 @@ it.each([
 })
 
 it("counts cached tokens as each client expects", async () => {
-  const usage = { input: 100, cacheRead: 60, output: 7 }
+  const usage = { input: 100, cacheRead: 60, cacheWrite: 10, output: 7 }
   const { openai, anthropic } = await startWith(Step.answer({ text: "Hi", usage }), "anthropic_messages")
   const chat = await openai.chat.completions
     .stream({ ...hello, stream_options: { include_usage: true } })
@@ -159,10 +159,13 @@ it("counts cached tokens as each client expects", async () => {
   expect(chat.usage).toMatchObject({
     prompt_tokens: 100,
     total_tokens: 107,
-    prompt_tokens_details: { cached_tokens: 60 }
+    prompt_tokens_details: { cached_tokens: 60, cache_write_tokens: 10 }
   })
   const message = await anthropic.messages.stream(smallest.messages).finalMessage()
-  expect(message.usage).toMatchObject({ input_tokens: 40, cache_read_input_tokens: 60, output_tokens: 7 })
+  expect(message.usage).toMatchObject({ input_tokens: 30, cache_read_input_tokens: 60, output_tokens: 7 })
   const response = await openai.responses.create(smallest.responses)
-  expect(response.usage).toMatchObject({ input_tokens: 100, input_tokens_details: { cached_tokens: 60 } })
+  expect(response.usage).toMatchObject({
+    input_tokens: 100,
+    input_tokens_details: { cached_tokens: 60, cache_write_tokens: 10 }
+  })
 })

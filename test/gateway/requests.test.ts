@@ -38,6 +38,8 @@ describe("a bad body", () => {
     ["responses", { input: [{ type: "item_reference", id: "a" }] }, "input[0] is not supported"],
     ["responses", { input: "hi", reasoning: { effort: "lots" } }, "reasoning.effort must be one of"],
     ["messages", user([{ type: "tool_result" }]), "messages[0].content[0].tool_use_id is required."],
+    ["chat/completions", { ...hello, tool_choice: { type: "allowed_tools" } }, "tool_choice is not supported"],
+    ["messages", { ...hello, thread: { type: "continue", previous_message_id: "msg_1" } }, "thread is not supported"],
     ["messages", { ...hello, tool_choice: { type: "tool" } }, "tool_choice.name is required."]
   ])("to %s gets a 400 that names the fault (%#)", async (path, body, message) => {
     const { post, provider } = await startWith()
@@ -59,9 +61,16 @@ describe("what Locum does not know", () => {
   it("passes from a Chat client to a Chat provider alone", async () => {
     const { own, other, post } = await twoRoutes("chat_completions", "anthropic_messages")
     const image = { type: "image_url", image_url: { url: "https://pictures.example/a.png", detail: "low" } }
-    const messages = [{ role: "user", name: "ada", content: [image, { type: "novelty", value: 1 }] }]
-    const extras = { messages, top_k: 7, tools: [{ type: "web_search", web_search: {} }] }
-    expect((await post("chat/completions", extras)).status).toBe(200)
+    const messages = [{ role: "user", name: "ada", content: [image] }]
+    const tools = [
+      { type: "function", function: { name: "f", novelty: 1 } },
+      { type: "web_search", web_search: {} }
+    ]
+    const extras = { messages, top_k: 7, tools }
+    expect(await (await post("chat/completions", extras)).json()).toHaveProperty(
+      "locum.attempts.1.adjustments",
+      expect.arrayContaining(["name left out", "top_k left out", "tool of type web_search left out"])
+    )
     expect(own.requests[0]?.body).toMatchObject(extras)
     expect(JSON.stringify(other.requests[0]?.body)).not.toMatch(/ada|novelty|top_k|web_search/)
   })
@@ -150,13 +159,44 @@ describe("what Locum does not know", () => {
     expect((await openai.chat.completions.stream(hello).finalMessage()).content).toBe("Found.")
   })
 
-  it("is never dropped when it is the user's content", async () => {
-    const { own, other, post } = await twoRoutes("codex_responses", "chat_completions")
-    const response = await post("responses", {
-      input: [{ role: "user", content: [{ type: "input_file", file_id: "file-1" }] }]
-    })
+  it("comes back on a call to a tool that the vendor's search found", async () => {
+    const call = { type: "function_call", call_id: "call_1", namespace: "crm", name: "find", arguments: "{}" }
+    const { openai } = await startWith(Step.raw({ body: { status: "completed", output: [call] } }), "codex_responses")
+    expect((await openai.responses.create(smallest.responses)).output).toMatchObject([call])
+  })
+
+  const sent = (block: object) => [{ role: "user", content: [block] }]
+  const result = (block: object) => sent({ type: "tool_result", tool_use_id: "a", content: [block] })
+  const search = { type: "web_search_20250305", name: "web_search" }
+  const protocolOf = {
+    "chat/completions": "chat_completions",
+    responses: "codex_responses",
+    messages: "anthropic_messages"
+  } as const
+
+  it.each([
+    ["video_url block", "chat/completions", { messages: sent({ type: "video_url" }) }],
+    ["input_file block", "responses", { input: sent({ type: "input_file", file_id: "file-1" }) }],
+    ["input_audio block", "responses", { input: sent({ type: "input_audio" }) }],
+    ["compaction block", "responses", { input: [{ type: "compaction" }, ...hello.messages] }],
+    ["shell tool", "responses", { tools: [{ type: "shell" }] }],
+    ["tool_choice", "responses", { tools: [{ type: "file_search" }], tool_choice: { type: "file_search" } }],
+    ["file_search tool", "responses", { tools: [{ type: "file_search" }], tool_choice: "required" }],
+    ["container_upload block", "messages", { messages: sent({ type: "container_upload", file_id: "file-1" }) }],
+    ["search_result block", "messages", { messages: result({ type: "search_result" }) }],
+    ["bash_20250124 tool", "messages", { tools: [{ type: "bash_20250124", name: "bash" }] }],
+    ["web_search_20250305 tool", "messages", { tools: [search], tool_choice: { type: "tool", name: "web_search" } }]
+  ] as const)("is never dropped when it is a %s sent to %s", async (what, path, fields) => {
+    const { own, other, post } = await twoRoutes(protocolOf[path], "gemini_native")
+    const response = await post(path, { ...smallest[path], ...fields })
     expect([response.status, own.count, other.count]).toEqual([429, 1, 0])
-    expect(await response.text()).toContain("only codex_responses can carry")
+    expect(await response.text()).toContain(`only ${protocolOf[path]} can carry the request's ${what}`)
+  })
+
+  it("is left out when it only refers to a deferred tool", async () => {
+    const { post } = await startWith()
+    const messages = result({ type: "tool_reference", tool_name: "Later" })
+    expect((await post("messages", { messages })).status).toBe(200)
   })
 })
 
@@ -275,4 +315,18 @@ it("translates the settings of each dialect", async () => {
     77,
     undefined
   ])
+})
+
+const thing = { type: "object", properties: {}, description: "A thing." }
+const described = { name: "thing", schema: thing, description: "For a form." }
+
+it.each([
+  ["chat/completions", { response_format: { type: "json_schema", json_schema: described } }, "For a form.\n\nA thing."],
+  ["chat/completions", { response_format: { type: "json_object", schema: thing } }, "A thing."],
+  ["responses", { text: { format: { type: "json_schema", ...described } } }, "For a form.\n\nA thing."],
+  ["messages", { output_format: { type: "json_schema", schema: thing } }, "A thing."]
+] as const)("sends on all that a format sent to %s asks for (%#)", async (path, fields, description) => {
+  const { post, provider } = await startWith("{}")
+  await post(path, { ...smallest[path], ...fields })
+  expect(provider.requests[0]?.body).toMatchObject({ response_format: { json_schema: { schema: { description } } } })
 })

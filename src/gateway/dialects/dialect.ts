@@ -42,7 +42,7 @@ export const namedEvent = (type: string, fields: Wire): string =>
   `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`
 
 export const attemptsOf = (attempts: ReadonlyArray<Attempt>): ReadonlyArray<Wire> =>
-  attempts.map(({ provider, model, outcome }) => ({ provider, model, outcome }))
+  attempts.map(({ provider, model, outcome, adjustments }) => ({ provider, model, outcome, adjustments }))
 
 /** The `locum` field of a reply. A stream's headers name the first route heard from; this names the one that finished. */
 export const provenance = ({ provider, model, attempts }: Finish): Wire => ({

@@ -1,6 +1,7 @@
 import { type Json, type JsonObject, parseObject } from "../../core/json.ts"
 import type { JsonFormat, Media, Tool } from "../../core/request.ts"
 import { pdf } from "../../protocols/hand-off/media.ts"
+import { asString } from "../../protocols/json.ts"
 import { nestsTooDeep } from "./nesting.ts"
 import { boolean, InvalidRequest, object, optional, type Read, string } from "./fields.ts"
 
@@ -43,10 +44,17 @@ export const functionTool = (tool: JsonObject, path: string, schemaField: string
   strict: optional(boolean, tool.strict, `${path}.strict`)
 })
 
-export const ANY_JSON: JsonFormat = { name: "response" }
+export const paragraphs = (...texts: ReadonlyArray<string | undefined>): string | undefined =>
+  texts.filter(Boolean).join("\n\n") || undefined
 
-export const schemaFormat = (format: JsonObject, path: string): JsonFormat => ({
-  name: optional(string, format.name, `${path}.name`) ?? ANY_JSON.name,
-  schema: optional(object, format.schema, `${path}.schema`),
-  strict: optional(boolean, format.strict, `${path}.strict`)
-})
+/** A format's description guides the model, and only the schema has room for it in every protocol. */
+export const schemaFormat = (format: JsonObject, path: string): JsonFormat => {
+  const schema = optional(object, format.schema, `${path}.schema`)
+  const purpose = optional(string, format.description, `${path}.description`)
+  const description = purpose && paragraphs(purpose, asString(schema?.description))
+  return {
+    name: optional(string, format.name, `${path}.name`) ?? "response",
+    schema: schema && description ? { ...schema, description } : schema,
+    strict: optional(boolean, format.strict, `${path}.strict`)
+  }
+}

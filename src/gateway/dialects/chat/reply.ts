@@ -10,14 +10,17 @@ const { own } = passthrough("chat_completions")
 
 const finishReason = ({ reason }: Finish) => (reason === "other" ? "stop" : reason)
 
-const usageOf = ({ input, output, cacheRead, reasoning, cost }: Usage): Wire | undefined =>
+const usageOf = ({ input, output, cacheRead, cacheWrite, reasoning, cost }: Usage): Wire | undefined =>
   input === undefined && output === undefined
     ? undefined
     : {
         prompt_tokens: input ?? 0,
         completion_tokens: output ?? 0,
         total_tokens: (input ?? 0) + (output ?? 0),
-        prompt_tokens_details: cacheRead === undefined ? undefined : { cached_tokens: cacheRead },
+        prompt_tokens_details:
+          (cacheRead ?? cacheWrite) === undefined
+            ? undefined
+            : { cached_tokens: cacheRead, cache_write_tokens: cacheWrite },
         completion_tokens_details: reasoning === undefined ? undefined : { reasoning_tokens: reasoning },
         cost
       }

@@ -3,6 +3,7 @@ import type {
   JsonFormat,
   Media,
   Message,
+  Native,
   Opaque,
   Part,
   Request,
@@ -17,7 +18,6 @@ import {
   count,
   each,
   effort,
-  InvalidRequest,
   nonEmpty,
   number,
   object,
@@ -30,7 +30,7 @@ import {
 } from "../fields.ts"
 import { passthrough } from "../native.ts"
 import { foreign, type Parcel, resealed, thoughtSignature, unpack } from "../seals.ts"
-import { ANY_IMAGE, ANY_JSON, functionTool, inlineFile, mediaAt, parseOrEmpty, schemaFormat } from "../values.ts"
+import { ANY_IMAGE, functionTool, inlineFile, mediaAt, parseOrEmpty, schemaFormat } from "../values.ts"
 
 const PROTOCOL = "chat_completions"
 const { beyond, opaque } = passthrough(PROTOCOL)
@@ -45,8 +45,13 @@ const unknownOf = {
   part: beyond("type text refusal image_url file input_audio"),
   image: beyond("url"),
   call: beyond("id type function index extra_content"),
-  tool: beyond("type function")
+  tool: beyond("type function"),
+  function: beyond("name description parameters strict")
 }
+
+/** An object's unknown fields, with those of the object under `key`. */
+const nested = (outer: Native | undefined, key: string, inner: Native | undefined): Native | undefined =>
+  inner ? { protocol: PROTOCOL, fields: { ...outer?.fields, [key]: inner.fields } } : outer
 
 const contentPart = (part: JsonObject, path: string): Text | Media | Opaque => {
   const type = string(part.type, `${path}.type`)
@@ -55,10 +60,9 @@ const contentPart = (part: JsonObject, path: string): Text | Media | Opaque => {
     return { type: "text", text: string(part[type], `${path}.${type}`), native }
   if (type === "image_url") {
     const image = object(part.image_url, `${path}.image_url`)
-    const details = unknownOf.image(image)?.fields
     return {
       ...mediaAt(image.url, `${path}.image_url.url`, ANY_IMAGE),
-      native: details ? { protocol: PROTOCOL, fields: { ...native?.fields, image_url: details } } : native
+      native: nested(native, "image_url", unknownOf.image(image))
     }
   }
   if (type === "file" && isObject(part.file) && part.file.file_data) {
@@ -137,22 +141,26 @@ const toolsOf = (value: Json | undefined) => {
     const type = string(tool.type, `${path}.type`)
     refuse(type === "custom", `${path}.type`, "send a function tool, or send custom tools to /v1/responses")
     if (type !== "function") return others.push(tool)
-    const declared = functionTool(object(tool.function, `${path}.function`), `${path}.function`)
-    return functions.push({ ...declared, native: unknownOf.tool(tool) })
+    const declared = object(tool.function, `${path}.function`)
+    const native = nested(unknownOf.tool(tool), "function", unknownOf.function(declared))
+    return functions.push({ native, ...functionTool(declared, `${path}.function`) })
   })
   return { functions, others }
 }
 
 const toolChoice: Read<ToolChoice> = (value, path) => {
   if (!isObject(value)) return oneOf(["auto", "none", "required"])(value, path)
-  if (value.type !== "function") throw new InvalidRequest(`${path}.type`, "must be function.")
+  refuse(value.type === "allowed_tools", path, "list only the allowed tools under tools")
+  oneOf(["function"])(value.type, `${path}.type`)
   return { name: string(object(value.function, `${path}.function`).name, `${path}.function.name`) }
 }
 
 const format: Read<JsonFormat | undefined> = (value, path) => {
   const asked = object(value, path)
   const type = oneOf(["text", "json_object", "json_schema"])(asked.type, `${path}.type`)
-  if (type !== "json_schema") return type === "text" ? undefined : ANY_JSON
+  if (type === "text") return undefined
+  // llama.cpp and others take a schema beside `json_object`.
+  if (type === "json_object") return schemaFormat(asked, path)
   return schemaFormat(object(asked.json_schema, `${path}.json_schema`), `${path}.json_schema`)
 }
 

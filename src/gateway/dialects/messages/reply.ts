@@ -41,11 +41,12 @@ const FINER_REASONS = ["stop_sequence", "pause_turn", "model_context_window_exce
 const stopReason = ({ reason, nativeReason }: Finish) =>
   FINER_REASONS.find((finer) => finer === nativeReason) ?? stopReasons[reason]
 
-const usageOf = ({ input = 0, output = 0, cacheRead = 0, cacheWrite = 0 }: Usage): Wire => ({
+const usageOf = ({ input = 0, output = 0, cacheRead = 0, cacheWrite = 0, reasoning }: Usage): Wire => ({
   input_tokens: Math.max(0, input - cacheRead - cacheWrite),
   cache_creation_input_tokens: cacheWrite,
   cache_read_input_tokens: cacheRead,
-  output_tokens: output
+  output_tokens: output,
+  output_tokens_details: reasoning === undefined ? undefined : { thinking_tokens: reasoning }
 })
 
 const signatureOf = (seal: Seal | undefined) => (seal ? pack({ on: "reasoning", seal }) : "")
@@ -85,14 +86,15 @@ const envelope = (stamp: Stamp, model: string): Wire => ({
 
 const ending = (finish: Finish): Wire => ({
   stop_sequence: null,
+  stop_details: null,
   ...own(finish.native),
   stop_reason: stopReason(finish)
 })
 
 export const wholeReply = ({ parts, finish }: Reply, stamp: Stamp): Wire => ({
+  content: parts.flatMap(blocksOf),
   ...ending(finish),
   ...envelope(stamp, finish.model),
-  content: parts.flatMap(blocksOf),
   usage: usageOf(finish.usage),
   locum: provenance(finish)
 })

@@ -15,6 +15,7 @@ import {
   oneOf,
   optional,
   type Read,
+  refuse,
   string,
   strings
 } from "../fields.ts"
@@ -27,7 +28,9 @@ const { beyond, opaque } = passthrough(PROTOCOL)
 
 const unknownOf = {
   // `thinking` and `output_config` are read too, but Anthropic gets them as they came.
-  body: beyond("model messages system stream tools tool_choice max_tokens temperature top_p stop_sequences"),
+  body: beyond(
+    "model messages system stream tools tool_choice max_tokens temperature top_p stop_sequences output_format"
+  ),
   message: beyond("role content"),
   text: beyond("type text parsed_output"),
   media: beyond("type source"),
@@ -153,12 +156,14 @@ const effortOfThinking = (thinking: JsonObject | undefined): Effort | undefined 
 const NO_CAP = 128_000
 
 export const decodeRequest = (body: JsonObject, headers: ClientHeaders): Request => {
+  const thread = optional(object, body.thread, "thread")
+  refuse(thread?.type === "continue", "thread", "the gateway stores nothing, so send the whole conversation")
   const system = optional(systemContent, body.system, "system")
   const turns = nonEmpty(each(body.messages, "messages", turn), "messages").flat()
   const { functions, others } = toolsOf(body.tools)
   const choice = optional(object, body.tool_choice, "tool_choice")
   const output = optional(object, body.output_config, "output_config")
-  const format = optional(object, output?.format, "output_config.format")
+  const format = optional(object, output?.format ?? body.output_format, "output_config.format")
   const cap = optional(count, body.max_tokens, "max_tokens") ?? NO_CAP
   const thinking = effortOfThinking(optional(object, body.thinking, "thinking"))
   return {

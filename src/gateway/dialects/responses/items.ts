@@ -41,12 +41,14 @@ const reasoningItem = ({ text, seal }: Reasoning, id: string): Wire => ({
 
 const callItem = (call: ToolCall, toolbox: Toolbox, stamp: Stamp, index: number): Wire => {
   const { name, namespace, custom } = toolbox.functions.get(call.name)?.original ?? { name: call.name }
-  const shared = { ...own(call.native), status: "completed", call_id: call.id, name, namespace }
+  const unknown = own(call.native)
+  // A tool that the vendor's tool search found was never flattened, and its call names its namespace itself.
+  const shared = { status: "completed", call_id: call.id, name, ...unknown, namespace: namespace ?? unknown?.namespace }
   if (!custom) {
-    return { ...shared, id: itemId("fc", stamp, index), type: "function_call", arguments: JSON.stringify(call.input) }
+    return { id: itemId("fc", stamp, index), type: "function_call", ...shared, arguments: JSON.stringify(call.input) }
   }
   const input = typeof call.input.input === "string" ? call.input.input : JSON.stringify(call.input)
-  return { ...shared, id: itemId("ctc", stamp, index), type: "custom_tool_call", input }
+  return { id: itemId("ctc", stamp, index), type: "custom_tool_call", ...shared, input }
 }
 
 /** An item with nothing to show, which holds the seal of the text before it or the call after it. */
@@ -75,12 +77,12 @@ export const itemsOf = (part: ReplyPart, toolbox: Toolbox, stamp: Stamp, index: 
   }
 }
 
-const usageOf = ({ input, output, cacheRead = 0, reasoning = 0 }: Usage): Wire | null =>
+const usageOf = ({ input, output, cacheRead = 0, cacheWrite = 0, reasoning = 0 }: Usage): Wire | null =>
   input === undefined && output === undefined
     ? null
     : {
         input_tokens: input ?? 0,
-        input_tokens_details: { cached_tokens: cacheRead },
+        input_tokens_details: { cached_tokens: cacheRead, cache_write_tokens: cacheWrite },
         output_tokens: output ?? 0,
         output_tokens_details: { reasoning_tokens: reasoning },
         total_tokens: (input ?? 0) + (output ?? 0)
@@ -93,7 +95,6 @@ const incompleteReason = ({ reason, nativeReason }: Finish): string | undefined 
 }
 
 export const responseInProgress = ({ echo }: Asked, stamp: Stamp, model: string): Wire => ({
-  ...echo,
   id: `resp_${stamp.id}`,
   object: "response",
   created_at: stamp.epochSeconds,
@@ -102,20 +103,19 @@ export const responseInProgress = ({ echo }: Asked, stamp: Stamp, model: string)
   error: null,
   incomplete_details: null,
   output: [],
-  usage: null
+  usage: null,
+  ...echo
 })
 
 export const finishedResponse = (asked: Asked, stamp: Stamp, output: ReadonlyArray<Wire>, finish: Finish): Wire => {
   const reason = incompleteReason(finish)
-  return {
-    ...own(finish.native),
-    ...responseInProgress(asked, stamp, finish.model),
+  return Object.assign({}, own(finish.native), responseInProgress(asked, stamp, finish.model), {
     status: reason ? "incomplete" : "completed",
     incomplete_details: reason ? { reason } : null,
     output,
     usage: usageOf(finish.usage),
     locum: provenance(finish)
-  }
+  })
 }
 
 export const wholeReply = (asked: Asked, { parts, finish }: Reply, stamp: Stamp): Wire => {

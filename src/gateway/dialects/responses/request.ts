@@ -19,7 +19,7 @@ import {
 } from "../fields.ts"
 import { headersMatching, passthrough } from "../native.ts"
 import { foreign, type Parcel, resealed, signedReasoning } from "../seals.ts"
-import { ANY_IMAGE, ANY_JSON, inlineFile, mediaAt, parseOrEmpty, schemaFormat } from "../values.ts"
+import { ANY_IMAGE, inlineFile, mediaAt, parseOrEmpty, schemaFormat } from "../values.ts"
 import { addTools, flatName, type Toolbox } from "./tools.ts"
 
 const PROTOCOL = "codex_responses"
@@ -35,7 +35,8 @@ const unknownOf = {
   // The last three come with a reply, and clients send them back by echoing it.
   text: beyond("type text annotations logprobs parsed"),
   media: beyond("type image_url file_data file_url filename"),
-  call: beyond("type id status call_id name namespace arguments input parsed_arguments")
+  call: beyond("type id status call_id name namespace arguments input parsed_arguments"),
+  result: beyond("type id status call_id name namespace output")
 }
 
 const STATELESS = "the gateway stores nothing, so send the whole conversation as input"
@@ -96,7 +97,7 @@ const conversation = (input: Json | undefined, toolbox: Toolbox): Array<Message>
   }
   each(input, "input", (item, path) => {
     const type = optional(string, item.type, `${path}.type`) ?? "message"
-    refuse(type === "item_reference", path, STATELESS)
+    refuse(type === "item_reference", path, `${STATELESS}, which most clients do if store is false`)
     if (type === "additional_tools") addTools(toolbox, item.tools, `${path}.tools`)
     else if (type === "reasoning") turn.push(reasoning(item, path))
     else if (type === "function_call" || type === "custom_tool_call") turn.push(toolCall(item, path))
@@ -104,7 +105,8 @@ const conversation = (input: Json | undefined, toolbox: Toolbox): Array<Message>
       endTurn()
       const id = string(item.call_id, `${path}.call_id`)
       const output = content(item.output, `${path}.output`)
-      messages.push({ role: "tool", parts: [{ type: "tool-result", id, content: output, isError: false }] })
+      const native = unknownOf.result(item)
+      messages.push({ role: "tool", parts: [{ type: "tool-result", id, content: output, isError: false, native }] })
     } else if (type !== "message") turn.push(opaque(item))
     else {
       const role = roles(item.role, `${path}.role`)
@@ -132,7 +134,7 @@ const toolChoice: Read<ToolChoice | undefined> = (value, path) => {
 const format: Read<JsonFormat | undefined> = (value, path) => {
   const asked = object(value, path)
   const type = oneOf(["text", "json_object", "json_schema"])(asked.type, `${path}.type`)
-  return type === "json_schema" ? schemaFormat(asked, path) : type === "text" ? undefined : ANY_JSON
+  return type === "text" ? undefined : schemaFormat(asked, path)
 }
 
 /** Codex's `x-openai-internal-*` headers describe the request's own layout, which is not the one sent on. */

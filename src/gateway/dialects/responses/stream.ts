@@ -36,7 +36,7 @@ export const streamWriter = (asked: Asked, stamp: Stamp): StreamWriter => {
   /** The block being streamed, once it has text. */
   let open: { readonly place: Wire; readonly deltaHead: string; text: string } | undefined
 
-  const emit = (type: string, fields: Wire) => namedEvent(type, { ...fields, sequence_number: sequence++ })
+  const emit = (type: string, fields: Wire) => namedEvent(type, { sequence_number: sequence++, ...fields })
   const added = (item: Wire) => emit("response.output_item.added", { output_index: output.length, item })
   const done = (item: Wire) => emit("response.output_item.done", { output_index: output.push(item) - 1, item })
 

@@ -2,7 +2,7 @@ import { isObject, type Json, type JsonObject } from "../../../core/json.ts"
 import type { Tool } from "../../../core/request.ts"
 import { each, InvalidRequest, optional, string } from "../fields.ts"
 import { passthrough } from "../native.ts"
-import { functionTool } from "../values.ts"
+import { functionTool, paragraphs } from "../values.ts"
 
 const { beyond } = passthrough("codex_responses")
 
@@ -28,8 +28,6 @@ const DEFAULT_NAMESPACE = "functions"
 
 export const flatName = (name: string, namespace: string | undefined): string =>
   namespace === undefined || namespace === DEFAULT_NAMESPACE ? name : `${namespace}__${name}`
-
-const paragraphs = (...texts: ReadonlyArray<string | undefined>) => texts.filter(Boolean).join("\n\n") || undefined
 
 const freeText = (format: Json | undefined): JsonObject => {
   const grammar =
