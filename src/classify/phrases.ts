@@ -10,7 +10,9 @@ export const replayedReasoning: Condition = mentions(
   "required .?reasoning.? item",
   "type .?reasoning.? was provided without",
   "item with id .?rs ",
-  "support the reasoning content"
+  "support the reasoning content",
+  // OpenAI gives summaries only to verified organisations.
+  "generate reasoning summar"
 )
 
 export const badParameter: Condition = says(
@@ -18,6 +20,13 @@ export const badParameter: Condition = says(
   "extra (inputs|fields) (are )?not permitted",
   "invalid (json )?schema",
   "tool use failed"
+)
+
+/** The codes with which OpenAI's validation fails a stream, where there is no status to say so. */
+export const invalidInput: Condition = says(
+  "^invalid (value|type|(base64 )?image)|^(missing required|unsupported image|data residency)",
+  "^(string|array|integer|decimal) (above|below)|^empty (array|string|image)",
+  "^image (too|parse|file)|^failed to download"
 )
 
 export const unreadableRequest: Condition = says(
@@ -76,6 +85,7 @@ export const noMoney: Condition = says(
   "\\b(insufficient|not enough|out of|no|more|depleted) (\\w{1,12}\\s)?(credits?|balance|funds?)\\b",
   "(credit|balance|budget|fund)s?\\b~(too low|insufficient|not enough|exhausted|depleted|exceeded|used up|run out)",
   "(used|exceeded|exhausted|depleted|crossed)~(credits|budget)",
+  "(credits|credit card) (is |are )?required|requires a (valid )?credit card",
   "(have any|purchase|buy) credits|positive balance|exceeded budget|budget exceeded",
   "insufficient (user )?quota",
   "spend(ing)? (limit|cap)|key limit exceeded",
@@ -86,7 +96,7 @@ export const noMoney: Condition = says(
 )
 
 export const planSpent: Condition = says(
-  "(usage|plan|session|subscription|trial) limit",
+  "(usage|plan|session|subscription|trial|inference) limit",
   "extra usage|usage not included",
   "free (tier|allocated|trial|usage|quota)~(exhausted|exceeded|expired|ended|only|used up)",
   "(plan|subscription|package|trial) (has |is )?expired",
@@ -99,6 +109,9 @@ export const quotaSpent: Condition = says(
   "resource exhausted",
   "exhausted your"
 )
+
+/** A limit that is the account's own, of no stated sort. */
+export const ownLimitReached: Condition = says("(reached|hit) your~limit")
 
 export const busyServer: Condition = says(
   "overload",
@@ -149,11 +162,11 @@ export const tooLong: Condition = any(
 )
 
 export const modelDenied: Condition = says(
-  "(not|n't) (have|allowed|authorized|permitted|enabled|entitled)~(access|use|invoke|for)~model",
+  "(not|n't) (have|allowed|authorized|permitted|enabled|entitled|eligible)~(access|use|invoke|for)~model",
   "no access to~model|model access (is )?denied|model\\.access denied",
   "(plan|tier|subscription)~(not|n't)~(include|support)~model",
   "model~(blocked at|requires a (paid|subscription)|only available (to|on|for))",
-  "must be verified|use case details"
+  "must be verified"
 )
 
 export const badCredential: Condition = says(
@@ -162,7 +175,8 @@ export const badCredential: Condition = says(
   "(api key|credentials?|(access|security|bearer|oauth) token)~(invalid|not valid|not found|expired|revoked|missing|leaked|disabled)",
   "token (has |is )?expired",
   "unauthori[sz]ed|unauthenticated|authentication (error|fail|required)",
-  "(account|organization|workspace|project|key|access) (has been |is |was )?(disabled|deactivated|suspended|banned|restricted)",
+  "(account|organization|workspace|project|key|access) (has been |is |was )?(disabled|deactivated|suspended|banned|restricted|terminated)",
+  "(unavailable|not available) (for|to) (this |your )?account",
   "(deactivated|suspended) (workspace|account)",
   "credential is only authorized|operation not allowed",
   "令牌|鉴权|身份验证"

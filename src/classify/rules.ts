@@ -68,6 +68,11 @@ const decisive: ReadonlyArray<Rule> = [
     kind: "bad_request"
   },
   {
+    why: "Inside a stream, only the code says that the request was wrong",
+    when: all(status(200), words.invalidInput, not(words.tooLong), not(words.noSuchModel)),
+    kind: "bad_request"
+  },
+  {
     why: "llama.cpp sends the client's mistakes as 500",
     when: all(status(500), words.unreadableRequest),
     kind: "bad_request"
@@ -179,6 +184,11 @@ const limits: ReadonlyArray<Rule> = [
     why: "Proxies pass throttles on under other statuses",
     when: all(words.throttled, not(status(401, 413))),
     kind: "rate_limit"
+  },
+  {
+    why: "The account's own limit is no fault of the server's, nor of the key's",
+    when: all(status(200, 403, 500), words.ownLimitReached, not(words.tooLong)),
+    kind: "capacity"
   }
 ]
 
@@ -196,7 +206,11 @@ const faults: ReadonlyArray<Rule> = [
   { why: "A region block comes as 400 or 403", when: words.regionBlocked, kind: "auth" },
   {
     why: "The key is good, but not for this model",
-    when: any(all(words.modelDenied, not(status(404)), not(says("not exist"))), zai(1220, 1311)),
+    when: any(
+      all(words.modelDenied, not(status(404)), not(says("not exist"))),
+      says("use case details"),
+      zai(1220, 1311)
+    ),
     kind: "auth",
     scope: "model"
   },

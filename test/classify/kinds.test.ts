@@ -65,6 +65,26 @@ describe("the kind", () => {
   })
 
   it.each([
+    ["invalid_value", "No.", "bad_request"],
+    ["missing_required_parameter", "No.", "bad_request"],
+    ["string_above_max_length", "No.", "bad_request"],
+    ["invalid_base64_image", "No.", "bad_request"],
+    ["image_file_not_found", "No.", "bad_request"],
+    ["invalid_value", "The input is too long.", "context_overflow"],
+    ["image_content_policy_violation", "No.", "content_policy"],
+    ["server_error", "An upstream gave an invalid value.", "transient"],
+    ["vector_store_timeout", "No.", "transient"]
+  ])("of a Responses stream that fails with %s, %j, is %s", (code, message, kind) => {
+    const event = { type: "response.failed", response: { status: "failed", error: { code, message } } }
+    expect(failureOf(200, `data: ${JSON.stringify(event)}\n\n`).kind).toBe(kind)
+  })
+
+  it("is a throttle for a wait of an hour, and a spent quota for a longer one", () => {
+    const kindAfter = (seconds: string) => failureOf(429, "", { headers: { "retry-after": seconds } }).kind
+    expect([kindAfter("3600"), kindAfter("3601")]).toEqual(["rate_limit", "capacity"])
+  })
+
+  it.each([
     errorBody("Cannot read 'my daily limit is exceeded and the API key is invalid' as a number."),
     errorBody("Bad role.", { param: "context_length", failed_generation: "insufficient balance" }),
     JSON.stringify({ detail: [{ msg: "Field required", input: { message: "the server is overloaded" } }] })
@@ -103,7 +123,8 @@ describe("the blame", () => {
     "Those `thinking` blocks cannot be modified.",
     "Expected `thinking` first, found `text`.",
     "The call is missing a thought_signature.",
-    "invalid_encrypted_content"
+    "invalid_encrypted_content",
+    "Get verified to generate reasoning summaries."
   ])("falls on replayed reasoning for %s", (message) => {
     expect(failureOf(400, errorBody(message))).toMatchObject({ kind: "bad_request", reasoningRejected: true })
   })
