@@ -4,6 +4,7 @@ import { isObject, type Json } from "../core/json.ts"
 import type { Media, Part, Request } from "../core/request.ts"
 import type { Traits } from "../providers/traits.ts"
 import { identify, isCarried, isImage, isInlineText, pdf } from "./hand-off/media.ts"
+import { longerSide } from "./image-side.ts"
 
 const usualCharactersPerToken = 4
 /** More than prose or code averages under any tokenizer in use, so dividing by it gives a floor. */
@@ -57,11 +58,21 @@ export const estimateTokens = (request: Request): number =>
   request.messages.length * tokensPerMessage +
   mediaOf(request).length * tokensPerMedia
 
+const sizeProblem = ({ data, mediaType }: Media, { max_image_bytes, max_image_side }: Traits): string | undefined => {
+  if (typeof data !== "string") return undefined
+  if (max_image_bytes !== undefined && Buffer.byteLength(data, "base64") > max_image_bytes) {
+    return `the model does not take an image over ${Number((max_image_bytes / 2 ** 20).toFixed(2))} MiB`
+  }
+  return max_image_side !== undefined && longerSide(mediaType, data) > max_image_side
+    ? `the model does not take an image with a side over ${max_image_side} pixels`
+    : undefined
+}
+
 const mediaProblem = (media: Media, traits: Traits, apiMode: ApiMode): string | undefined => {
   if (traits.vision === false && isImage(media)) return "the model does not take images"
   if (traits.vision === false && media.mediaType === pdf) return "the model does not take PDF documents"
   // An agent says what it takes only once it is running.
-  if (apiMode === "acp" || isCarried(media, apiMode)) return undefined
+  if (apiMode === "acp" || isCarried(media, apiMode)) return isImage(media) ? sizeProblem(media, traits) : undefined
   return `${apiMode} does not take ${media.mediaType}${typeof media.data === "string" ? "" : " by URL"}`
 }
 

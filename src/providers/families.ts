@@ -33,11 +33,20 @@ const everyAdaptiveLevel = adaptive("low", "medium", "high", "xhigh", "max")
 
 const onClaudeProtocols = (traits: Traits): Family["on"] => ({ anthropic_messages: traits, bedrock_converse: traits })
 
+/** Claude's limit is on the base64. */
+const claudeImages = (megabytes: number): Traits => ({
+  max_image_bytes: megabytes * 2 ** 20 * 0.75,
+  max_image_side: 8000
+})
+
 const claude: ReadonlyArray<Family> = [
   {
     model: /^claude-/,
     traits: { vision: true, tools: true, plain_ids: true, rich_tool_results: true },
-    on: { anthropic_messages: { cache_markers: true } }
+    on: {
+      anthropic_messages: { cache_markers: true, ...claudeImages(10) },
+      bedrock_converse: claudeImages(5)
+    }
   },
   { model: /^claude-/, from: 3, below: 3.7, traits: { efforts: {}, max_output_tokens: 4096 } },
   { model: /^claude-3-5-/, traits: { max_output_tokens: 8192 } },
@@ -94,6 +103,7 @@ const openAi: ReadonlyArray<Family> = [
     traits: { ...openAiReasoner, context_length: 200_000, max_output_tokens: 100_000, vision: true },
     on: openAiEfforts("low", "medium", "high")
   },
+  { model: /^(o[34]($|-)|gpt-[5-9])/, on: { chat_completions: { omit_fields: ["stop"] } } },
   { model: /^o[13]-mini/, traits: { vision: false } },
   {
     model: /^gpt-[5-9]/,

@@ -31,7 +31,7 @@ const Flag = optional(Schema.Boolean)
 const Text = optional(Schema.NonEmptyString)
 const Texts = Schema.Array(Schema.String)
 const Variables = optional(Schema.Array(Variable))
-const Tokens = optional(Schema.Int.check(Schema.isGreaterThan(0)))
+const Count = optional(Schema.Int.check(Schema.isGreaterThan(0)))
 const ApiMode = Schema.Literals(apiModes)
 const Effort = Schema.Literals(efforts)
 const Body = Schema.Record(Schema.String, Schema.Json)
@@ -40,11 +40,13 @@ const Body = Schema.Record(Schema.String, Schema.Json)
 type FieldsOf<A> = { readonly [K in keyof A]-?: Schema.Top }
 
 const TraitsSchema = Schema.Struct({
-  context_length: Tokens,
-  max_output_tokens: Tokens,
-  default_max_tokens: Tokens,
+  context_length: Count,
+  max_output_tokens: Count,
+  default_max_tokens: Count,
   vision: Flag,
   tools: Flag,
+  max_image_bytes: Count,
+  max_image_side: Count,
   auth_header: optional(Schema.Literals(["bearer", "x-api-key", "x-goog-api-key", "api-key"])),
   strip_model_prefix: Text,
   hyphenate_model: Flag,
@@ -61,6 +63,7 @@ const TraitsSchema = Schema.Struct({
   efforts: optional(Schema.Record(Effort, Schema.optionalKey(Body))),
   default_effort: optional(Effort),
   effort_with_tools: optional(Effort),
+  effort_with_forced_tool: optional(Effort),
   forced_tool_choice: Flag,
   structured_output: optional(Schema.Literals(["schema", "json_object", "prompt"])),
   cache_markers: Flag,

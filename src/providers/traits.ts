@@ -13,6 +13,9 @@ export interface Traits {
   readonly default_max_tokens?: number
   readonly vision?: boolean
   readonly tools?: boolean
+  /** The most that one inline image may have: bytes before base64, and pixels on its longer side. */
+  readonly max_image_bytes?: number
+  readonly max_image_side?: number
 
   /** How a key travels, where that is not the protocol's usual header. */
   readonly auth_header?: "bearer" | "x-api-key" | "x-goog-api-key" | "api-key"
@@ -43,6 +46,8 @@ export interface Traits {
   readonly default_effort?: Effort
   /** The only level accepted beside tools. */
   readonly effort_with_tools?: Effort
+  /** The only level accepted beside a tool choice of `required` or a named tool. */
+  readonly effort_with_forced_tool?: Effort
   /** `false`: a tool choice of `required` or a named tool is rejected. */
   readonly forced_tool_choice?: boolean
   /** How to ask for JSON: natively with a schema, natively without one, or only in words. */

@@ -2,7 +2,7 @@ import { expect, it } from "@effect/vitest"
 import type { Media } from "../../src/core/request.ts"
 import { estimateTokens, unfitness } from "../../src/protocols/fitness.ts"
 import { familyTraits } from "../../src/providers/families.ts"
-import { assistant, call, hello, image, result, thought, user, weather } from "./wire.ts"
+import { assistant, call, hello, image, pixel, result, thought, user, weather } from "./wire.ts"
 
 const sending = (media: Partial<Media>) => ({ messages: [user({ ...image, ...media })] })
 
@@ -24,6 +24,28 @@ it("skips a protocol that cannot carry a file", () => {
   expect(
     unfitness(sending({ mediaType: "text/csv", data: "AAAA" }), { vision: false }, "bedrock_converse")
   ).toBeUndefined()
+})
+
+it("skips Claude for an image over its limits, which are lower on Bedrock", () => {
+  const problem = (bytes: Buffer, mode: "anthropic_messages" | "bedrock_converse" = "anthropic_messages") =>
+    unfitness(sending({ data: bytes.toString("base64") }), familyTraits("claude-sonnet-5", mode), mode)?.message
+  const png = (height: number, size = 24) => {
+    const bytes = Buffer.alloc(size)
+    bytes.write(pixel.slice(0, 32), "base64")
+    bytes.writeUInt32BE(height, 20)
+    return bytes
+  }
+  const jpeg = (width: number) => Buffer.from(`ffd8ffe10004abcdffc40002ffc2000b080001${width.toString(16)}01`, "hex")
+
+  expect(problem(png(1, 3.75 * 2 ** 20), "bedrock_converse")).toBeUndefined()
+  expect(problem(png(1, 4 * 2 ** 20), "bedrock_converse")).toMatch(/over 3.75 MiB/)
+  expect(problem(png(1, 4 * 2 ** 20))).toBeUndefined()
+  expect(problem(png(1, 8 * 2 ** 20))).toMatch(/over 7.5 MiB/)
+  for (const picture of [png, jpeg]) {
+    expect(problem(picture(8000))).toBeUndefined()
+    expect(problem(picture(8001))).toMatch(/over 8000 pixels/)
+    for (let end = 0; end < 20; end++) expect(problem(picture(8001).subarray(0, end))).toBeUndefined()
+  }
 })
 
 it("skips for room only when the text surely cannot fit", () => {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "@effect/vitest"
+import { EventStreamCodec } from "@smithy/eventstream-codec"
 import type { JsonObject } from "../../src/core/json.ts"
 import { origin, readStream, readWhole, sse } from "./wire.ts"
 
@@ -262,4 +263,15 @@ describe("Gemini", () => {
 
 it("Converse refuses bytes that are no event stream", () => {
   expect(readStream("bedrock_converse", new Uint8Array(32)).failure).toMatch(/not an AWS event stream/)
+})
+
+it("Converse joins redacted reasoning that comes in pieces", () => {
+  const codec = new EventStreamCodec(String, (text) => Buffer.from(text))
+  const frame = (value: string, body: object) =>
+    codec.encode({ headers: { ":event-type": { type: "string", value } }, body: Buffer.from(JSON.stringify(body)) })
+  const pieces = ["a", "bc"].map((piece) =>
+    frame("contentBlockDelta", { delta: { reasoningContent: { redactedContent: btoa(piece) } } })
+  )
+  const { parts } = readStream("bedrock_converse", ...pieces, frame("contentBlockStop", {}))
+  expect(parts).toMatchObject([{ type: "reasoning", seal: { data: `redacted:${btoa("abc")}` } }])
 })

@@ -1,6 +1,7 @@
 import { afterAll, describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { classify } from "locum/classify"
 import { type Protocol, protocols, startFake, Step } from "locum/testing"
 import { maxEventSize } from "../../src/protocols/reading/events.ts"
 import { hello, readStream, readWhole, render, weather } from "./wire.ts"
@@ -38,6 +39,23 @@ const full = Step.answer({
   usage: { input: 30, output: 12, cacheRead: 20 }
 })
 
+const byteByByte = (bytes: Uint8Array) => Array.from(bytes, (byte) => Uint8Array.of(byte))
+
+const awkwardText = Schema.Literals([
+  "é",
+  "北京",
+  "🙂",
+  "\n\n",
+  "\r",
+  "\u2028",
+  "\ufeff",
+  "\0",
+  '"',
+  "\\",
+  "data: [DONE]",
+  '{"error":{"message":"No"}}'
+])
+
 describe.each(protocols)("%s", (protocol) => {
   describe.each([true, false])("streamed: %s", (stream) => {
     it("gives text, calls and usage", async () => {
@@ -64,9 +82,34 @@ describe.each(protocols)("%s", (protocol) => {
   it("reads the same wherever the bytes are split", async () => {
     const bytes = await record(protocol, full, true)
     const whole = JSON.stringify(readStream(protocol, bytes))
-    expect(JSON.stringify(readStream(protocol, ...Array.from(bytes, (byte) => Uint8Array.of(byte))))).toBe(whole)
+    expect(JSON.stringify(readStream(protocol, ...byteByByte(bytes)))).toBe(whole)
     for (let at = 0; at <= bytes.length; at++) {
       expect(JSON.stringify(readStream(protocol, bytes.subarray(0, at), bytes.subarray(at)))).toBe(whole)
+    }
+  })
+
+  it.live.prop(
+    "gives back any text and arguments, under any line ending, byte by byte",
+    [Schema.Array(awkwardText), awkwardText, Schema.Literals(["\n", "\r\n", "\r"])],
+    ([pieces, city, lineEnd]) =>
+      Effect.promise(async () => {
+        const step = Step.answer({ text: ["a", ...pieces], toolCalls: [{ name: "weather", arguments: { city } }] })
+        const played = await record(protocol, step, true)
+        const bytes =
+          protocol === "bedrock_converse" ? played : Buffer.from(`\ufeff: hi\n\n${played}`.replace(/\r?\n/g, lineEnd))
+        const { text, parts, ending } = readStream(protocol, ...byteByByte(bytes))
+        expect(text).toBe(`a${pieces.join("")}`)
+        expect(parts.at(-1)).toMatchObject({ type: "tool-call", input: { city } })
+        expect(ending?.reason).toBe("tool_calls")
+      }),
+    { arbitrary: { seed: 1, runs: 25 } }
+  )
+
+  it("finds a failure's reset wherever the bytes are split", async () => {
+    const bytes = await record(protocol, Step.failInReply("rate_limit", { message: "请在 1分钟30.5秒后重试" }), true)
+    for (let at = 0; at <= bytes.length; at++) {
+      const { failure = "" } = readStream(protocol, bytes.subarray(0, at), bytes.subarray(at))
+      expect(classify({ status: 200, body: failure, now: 0 }).resetSeconds).toBe(90.5)
     }
   })
 

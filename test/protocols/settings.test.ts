@@ -2,6 +2,8 @@ import { describe, expect, it } from "@effect/vitest"
 import type { Effort } from "../../src/core/effort.ts"
 import type { JsonObject } from "../../src/core/json.ts"
 import type { NativeRequest, Request } from "../../src/core/request.ts"
+import { makeRegistry } from "../../src/providers/registry.ts"
+import { traitsOf } from "../../src/providers/rules.ts"
 import { assistant, call, hello, image, origin, render, result, system, text, thought, user, weather } from "./wire.ts"
 
 const claude = (model: string, request: Partial<Request> = {}) =>
@@ -110,6 +112,33 @@ describe("the route's own limits", () => {
       "temperature 0.2 left out",
       "top_p left out"
     ])
+  })
+
+  it("leave out the stop sequences that a model rejects", () => {
+    const request = { ...hello, stop: ["\n", "END"] }
+    const sent = (model: string) => render("chat_completions", request, { model })
+    expect(claude("claude-sonnet-5", request).body.stop_sequences).toEqual(["END"])
+    expect(sent("gpt-4.1").body.stop).toEqual(["\n", "END"])
+    expect(sent("gpt-5.4").body).not.toHaveProperty("stop")
+    expect(sent("o3").adjustments).toEqual(["stop left out"])
+  })
+
+  it.each([
+    ["deepseek", "deepseek-v4-pro", { thinking: { type: "disabled" } }, { thinking: { type: "enabled" } }],
+    ["alibaba", "qwen3.7-plus", { enable_thinking: false }, { enable_thinking: true }]
+  ])("turn thinking off at %s to force a tool", (provider, model, off, on) => {
+    const traits = traitsOf(makeRegistry([]).find(provider), model, "chat_completions")
+    const sent = (toolChoice: Request["toolChoice"]) =>
+      render("chat_completions", { ...hello, tools: [weather], toolChoice, effort: "high" }, { model, traits }).body
+    expect(sent("required")).toMatchObject({ ...off, tool_choice: "required" })
+    expect(sent({ name: "weather" })).toMatchObject(off)
+    expect(sent("auto")).toMatchObject(on)
+  })
+
+  it("ask for no summary of reasoning once reasoning was rejected", () => {
+    const sent = (withoutReasoning: boolean) =>
+      render("codex_responses", hello, { model: "gpt-5.2", effort: "low", withoutReasoning }).body.reasoning
+    expect([sent(false), sent(true)]).toEqual([{ effort: "low", summary: "auto" }, { effort: "low" }])
   })
 
   it("keep a thinking budget under the cap", () => {

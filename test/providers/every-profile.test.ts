@@ -21,6 +21,8 @@ import { type Dialect, makeFake } from "../../src/testing/index.ts"
 /** The nearest rules for a service that takes fields of its own. The rest are held to their protocol's strictest. */
 const dialects: Record<string, Dialect> = {
   "ai-gateway": "openrouter",
+  alibaba: "openrouter",
+  "alibaba-coding-plan": "openrouter",
   cerebras: "groq",
   deepseek: "deepseek",
   groq: "groq",

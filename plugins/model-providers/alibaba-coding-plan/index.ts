@@ -1,5 +1,5 @@
 import type { Profile } from "../../../src/providers/profile.ts"
-import { openModels } from "../shared.ts"
+import alibaba from "../alibaba/index.ts"
 
 const profile: Profile = {
   name: "alibaba-coding-plan",
@@ -13,7 +13,7 @@ const profile: Profile = {
   general_env_vars: ["DASHSCOPE_API_KEY"],
   default_model: "qwen3.7-plus",
   fallback_models: ["qwen3.7-plus", "qwen3.6-plus", "qwen3-coder-plus"],
-  rules: openModels
+  rules: alibaba.rules
 }
 
 export default profile

@@ -17,7 +17,19 @@ const profile: Profile = {
   env_vars: ["DASHSCOPE_API_KEY"],
   default_model: "qwen3.7-plus",
   fallback_models: ["qwen3.7-max", "qwen3.7-plus", "qwen3.6-plus"],
-  rules: openModels
+  rules: [
+    ...openModels,
+    // The open models think only in a stream.
+    { model: "^(qwq|qvq|qwen3-\\d)", quirks: { stream_only: true } },
+    {
+      model: "^qwen3\\.\\d(?!.*preview)",
+      on: "chat_completions",
+      quirks: {
+        efforts: { none: { enable_thinking: false }, medium: { enable_thinking: true } },
+        effort_with_forced_tool: "none"
+      }
+    }
+  ]
 }
 
 export default profile

@@ -17,7 +17,7 @@ const profile: Profile = {
     {
       model: "^deepseek-(?!chat|reasoner|v3)",
       on: "chat_completions",
-      quirks: { efforts: thinkingEfforts("low", "medium", "high", "max") }
+      quirks: { efforts: thinkingEfforts("low", "medium", "high", "max"), effort_with_forced_tool: "none" }
     }
   ]
 }

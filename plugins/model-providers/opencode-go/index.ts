@@ -22,7 +22,10 @@ const profile: Profile = {
     { model: "^kimi-k2", quirks: { efforts: { none: thinkingOff, ...chatEfforts("low", "medium", "high") } } },
     {
       model: "^deepseek-v4",
-      quirks: { efforts: { none: thinkingOff, ...chatEfforts("low", "medium", "high", "max") } }
+      quirks: {
+        efforts: { none: thinkingOff, ...chatEfforts("low", "medium", "high", "max") },
+        effort_with_forced_tool: "none"
+      }
     },
     { model: "^mimo-v2\\.5-pro", quirks: { default_max_tokens: 131072 } }
   ]

@@ -62,7 +62,9 @@ export interface Frame {
 
 export const readStream = (reply: ReplySink, decode: (frame: Uint8Array) => Frame): StreamReader => {
   const openCalls = new Map<Json | undefined, Call>()
-  let seal: string | undefined
+  let signature = ""
+  /** Each piece has base64 padding of its own, so they are joined as bytes. */
+  let redacted: Array<Buffer> = []
   let ending: JsonObject = {}
   let ended = false
 
@@ -70,8 +72,9 @@ export const readStream = (reply: ReplySink, decode: (frame: Uint8Array) => Fram
     if (typeof delta.text === "string") reply.text(delta.text)
     else if (isObject(delta.reasoningContent)) {
       reply.reasoning(asString(delta.reasoningContent.text) ?? "")
-      const piece = sealOf(delta.reasoningContent)
-      if (piece !== undefined) seal = (seal ?? "") + piece
+      signature += asString(delta.reasoningContent.signature) ?? ""
+      const piece = asString(delta.reasoningContent.redactedContent)
+      if (piece !== undefined) redacted.push(Buffer.from(piece, "base64"))
     } else if (isObject(delta.toolUse)) {
       if (call === undefined) throw new Error("A stream event continues a tool call that never started")
       addInput(call, inputOf(delta.toolUse.input))
@@ -84,8 +87,10 @@ export const readStream = (reply: ReplySink, decode: (frame: Uint8Array) => Fram
     openCalls.delete(index)
     if (call !== undefined) return reply.toolCall(call)
     reply.endText()
-    reply.endReasoning(seal)
-    seal = undefined
+    const redactedContent = redacted.length > 0 ? Buffer.concat(redacted).toString("base64") : null
+    reply.endReasoning(sealOf({ signature, redactedContent }))
+    signature = ""
+    redacted = []
   }
 
   const end = () => {

@@ -11,7 +11,7 @@ import { isPlainId } from "../hand-off/names.ts"
 import { verbatim, withNative } from "../hand-off/native.ts"
 import { type Answer, type Content, text, textOf } from "../hand-off/parts.ts"
 import { openAiStrictSchema } from "../hand-off/schemas.ts"
-import { asArray, asString, isEmpty, merge, omit, stringify } from "../json.ts"
+import { asArray, asString, isEmpty, merge, omit, omitWithin, stringify } from "../json.ts"
 import type { Rendered, Target } from "../protocol.ts"
 
 /** Items go without ids: with nothing stored, an id makes the service look for the items that came with it. */
@@ -123,11 +123,12 @@ const functionTool = (tool: Tool): Responses.Tool => {
 const textFormat = ({ name, schema, strict = false }: JsonFormat): Responses.ResponseFormatTextConfig =>
   schema === undefined ? { type: "json_object" } : { type: "json_schema", name, schema, strict }
 
-/** A model that does not reason rejects the very mention of it. */
+/** A model that does not reason rejects the very mention of it, and an unverified organisation a summary. */
 const withReasoningFields = (plan: Plan): Plan => {
   const { efforts } = plan.fitting.traits
   const reasons = efforts === undefined || !isEmpty(efforts)
-  const given = plan.settings.fields
+  const { fields } = plan.settings
+  const given = plan.fitting.target.withoutReasoning ? omitWithin(fields, "reasoning", "summary") : fields
   const include = asArray(given.include).filter((name) => name !== encryptedReasoning)
   if (reasons) include.push(encryptedReasoning)
   const rest = reasons ? given : omit(given, "reasoning", "include")

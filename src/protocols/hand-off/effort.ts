@@ -31,7 +31,10 @@ const unset = (fields: JsonObject, { field, key = "", shared }: EffortControl): 
 /** The client's own body fields, with reasoning set in a form that this route accepts. */
 export const withEffort = (fields: JsonObject, request: Request, hasTools: boolean, fitting: Fitting): JsonObject => {
   const { dialect, target, traits, note } = fitting
-  const imposed = hasTools ? traits.effort_with_tools : undefined
+  const forced = request.toolChoice === "required" || typeof request.toolChoice === "object"
+  const imposed = hasTools
+    ? (traits.effort_with_tools ?? (forced ? traits.effort_with_forced_tool : undefined))
+    : undefined
   const known = traits.efforts
   const set = dialect.effortControls?.filter((control) => isSet(fields, control)) ?? []
   const accepted = known === undefined || set.every((control) => isAccepted(fields, control, known))

@@ -6,6 +6,7 @@ import type { Fitting } from "./dialect.ts"
 import { withEffort } from "./effort.ts"
 import type { Turn } from "./history.ts"
 import { fitNative } from "./native.ts"
+import { isBlank } from "./parts.ts"
 
 export interface Settings {
   /** Body fields besides those that a renderer writes: the client's own, and those that set reasoning. */
@@ -71,7 +72,8 @@ const fitSampling = (request: Request, allowed: boolean, { dialect, traits, note
 }
 
 const fitStop = ({ stop = [] }: Request, { dialect, note }: Fitting): Array<string> | undefined => {
-  const kept = stop.slice(0, dialect.maxStops)
+  // Claude rejects a sequence of white space alone.
+  const kept = (dialect.claude ? stop.filter((sequence) => !isBlank(sequence)) : stop).slice(0, dialect.maxStops)
   if (kept.length < stop.length) note(`${stop.length - kept.length} of the stop sequences left out`)
   return kept.length > 0 ? kept : undefined
 }

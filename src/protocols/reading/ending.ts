@@ -7,7 +7,7 @@ const words = {
   length: "length max_tokens max_output_tokens model_length model_context_window_exceeded continuation",
   content_filter:
     "content_filter content_filtered refusal sensitive guardrail_intervened safety recitation blocklist spii " +
-    "prohibited_content image_safety image_prohibited_content image_recitation model_armor escalation",
+    "prohibited_content image_safety image_prohibited_content image_recitation model_armor escalation language",
   failed:
     "error failed abort cancelled network_error insufficient_system_resource schema_enforcement_failed " +
     "malformed_function_call malformed_response malformed_tool_use malformed_model_output unexpected_tool_call " +

@@ -187,6 +187,10 @@ const cacheMarkers: Rule = (call) => {
   )
 }
 
+const visibleStops: Rule = ({ body }) =>
+  list(body.stop_sequences).some((sequence) => string(sequence).trim() === "") &&
+  "stop_sequences: each stop sequence must contain non-whitespace"
+
 /** What Claude demands wherever it is served. */
 export const claudeRules: Rule = all(
   historyRules,
@@ -197,6 +201,7 @@ export const claudeRules: Rule = all(
   defaultSampling,
   unforcedTools,
   wellFormedTools,
+  visibleStops,
   cacheMarkers
 )
 

@@ -119,6 +119,7 @@ const openAi = all(
   eachToolCall((call, at) => isSet(call.function) && badName(`${at}.function.name`, object(call.function).name)),
   ({ model, body }) =>
     reasons(model) && isSet(body.max_tokens) && unsupported("max_tokens", " Use 'max_completion_tokens' instead."),
+  ({ model, body }) => gptVersion(model) !== undefined && reasons(model) && isSet(body.stop) && unsupported("stop"),
   ({ model, body }) => badEffort("reasoning_effort", body.reasoning_effort, model),
   ({ model, body }) => badSampling(body, body.reasoning_effort, model),
   toolsWithoutEffort,
@@ -213,9 +214,14 @@ const openRouter = all(
 
 const alwaysThinking = all(imagesFromUserOnly, olderFields, reasoningPassedBack)
 
+const unforcedWhileThinking: Rule = ({ body }) =>
+  object(body.thinking).type !== "disabled" &&
+  (body.tool_choice === "required" || isSet(object(body.tool_choice).function)) &&
+  "Thinking mode does not support this tool_choice"
+
 const dialects: Readonly<Record<Dialect, Rule>> = {
   codex: openAi,
-  deepseek: alwaysThinking,
+  deepseek: all(alwaysThinking, unforcedWhileThinking),
   gemini: geminiCallsSigned,
   groq: all(imagesFromUserOnly, noReasoningContent),
   kimi: alwaysThinking,

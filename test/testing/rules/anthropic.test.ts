@@ -26,6 +26,7 @@ const system = { role: "system", content: "Be brief" }
 describe("history", () => {
   rejects([
     ["no messages", "at least one message", { body: { messages: [] } }],
+    ["a blank stop sequence", "non-whitespace", { body: { stop_sequences: ["\n"] } }],
     ["Kimi's id", "String should match pattern", loop("functions.Bash:0")],
     [
       "a repeated id",

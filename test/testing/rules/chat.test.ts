@@ -40,6 +40,7 @@ describe("OpenAI", () => {
     ["a dotted name in history", "does not match pattern", loop("a", { function: { name: "a.b", arguments: "" } })],
     ["max_tokens on a reasoning model", "max_completion_tokens", { model: "o3", body: { max_tokens: 9 } }],
     ["temperature on a reasoning model", "'temperature'", { model: "gpt-5", body: { temperature: 0.2 } }],
+    ["stop on a reasoning model", "'stop'", { model: "gpt-5", body: { stop: ["END"] } }],
     ["top_p on a reasoning model", "'top_p'", { model: "gpt-5", body: { top_p: 0.2 } }],
     ["effort on a model that does not reason", "unsupported_parameter", { body: { reasoning_effort: "low" } }],
     ["a level that the model lacks", "unsupported_value", { model: "gpt-5.1", body: { reasoning_effort: "minimal" } }],
@@ -89,6 +90,11 @@ describe("compatible services", () => {
       "the developer role at DeepSeek",
       "developer",
       { dialect: "deepseek", ...history({ ...user, role: "developer" }) }
+    ],
+    [
+      "a forced tool while DeepSeek thinks",
+      "tool_choice",
+      { dialect: "deepseek", body: { tools, tool_choice: "required" } }
     ],
     ["store at DeepSeek", "'store'", { dialect: "deepseek", body: { store: false } }],
     [
