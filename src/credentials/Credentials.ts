@@ -33,7 +33,9 @@ export const layerCredentials = (options: {
 
       return Credentials.of({
         grant: (credential, env) => {
-          if (credential.type === "key") return Effect.succeed({ token: credential.secret, bearer: credential.bearer })
+          if (credential.type === "key") {
+            return Effect.succeed({ token: credential.secret, bearer: credential.bearer, headers: credential.headers })
+          }
           if (credential.type === "none") return nothing
           return Effect.flatMap(issuerOf(credential), (issuer) => issuer.grant(env))
         },

@@ -20,6 +20,7 @@ export interface KeyCredential extends Identity {
   readonly secret: Redacted.Redacted<string>
   /** Sent as a Bearer token, whatever the protocol's usual header is. */
   readonly bearer?: boolean | undefined
+  readonly headers?: Headers | undefined
 }
 
 export interface CommandCredential extends Identity {
@@ -60,6 +61,7 @@ export interface Grant {
   readonly headers?: Headers | undefined
   /** Where the login says to send requests. It is already checked to be one of the vendor's hosts. */
   readonly baseUrl?: string | undefined
+  /** The last change to a request before it is sent: a signature, or a field that belongs to the account. */
   readonly sign?: ((request: WireRequest) => Effect.Effect<WireRequest, Failure>) | undefined
   /** Secrets besides `token` that a provider could echo. */
   readonly secrets?: ReadonlyArray<Redacted.Redacted<string>> | undefined

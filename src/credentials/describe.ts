@@ -1,7 +1,11 @@
 import * as Redacted from "effect/Redacted"
 import { fingerprint } from "../core/fingerprint.ts"
+import type { Headers } from "../core/http.ts"
 import type { CloudCredential, CommandCredential, KeyCredential, LoginCredential, NoCredential } from "./credential.ts"
 import { supportedRoute } from "./restrictions.ts"
+
+/** Anthropic refuses an OAuth token without this, so its own SDK sends it with each. */
+export const anthropicOAuthHeaders: Headers = { "anthropic-beta": "oauth-2025-04-20" }
 
 export const keyCredential = (
   secret: string,
@@ -12,7 +16,8 @@ export const keyCredential = (
   id: fingerprint(secret),
   source,
   secret: Redacted.make(secret),
-  bearer: options?.bearer
+  // `claude setup-token` prints such a token, and people paste it wherever a key goes.
+  ...(secret.startsWith("sk-ant-oat") ? { bearer: true, headers: anthropicOAuthHeaders } : { bearer: options?.bearer })
 })
 
 export const commandCredential = (command: string, source: string): CommandCredential => ({

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import { parseObject } from "../core/json.ts"
 import { StorageError } from "../core/errors.ts"
+import { fingerprint } from "../core/fingerprint.ts"
 import { readText } from "../home/files.ts"
 import type { KeyCredential } from "./credential.ts"
 import { keyCredential } from "./describe.ts"
@@ -24,7 +25,7 @@ const keyOf = (pool: string, entry: unknown): Array<HermesKey> => {
   // Older versions saved copies of variables and config values, which outlive a change to the original.
   const isCopy = /^(env:|config:|model_config$|gh_cli$)/.test(textAt(entry, "source") ?? "")
   if (!isKey || isCopy || !isToken(secret)) return []
-  const label = textAt(entry, "label") ?? textAt(entry, "id") ?? "key"
+  const label = textAt(entry, "label") ?? textAt(entry, "id") ?? fingerprint(secret, 8)
   const credential = keyCredential(secret, `key ${label} (auth.json)`)
   return [{ pool, label, credential, onlyFor: textAt(entry, "base_url") }]
 }

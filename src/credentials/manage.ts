@@ -102,7 +102,7 @@ const put = (home: string, entry: Entry) =>
 const keyEntry = (pool: string, key: string, label: string | undefined): Entry => ({
   type: "key",
   pool,
-  label: label ?? `key-${fingerprint(key, 8)}`,
+  label: label ?? fingerprint(key, 8),
   key: Redacted.make(key)
 })
 

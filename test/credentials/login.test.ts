@@ -235,6 +235,42 @@ describe("a borrowed login", () => {
     expect(server.seen).toEqual([])
   })
 
+  describe("of the Gemini CLI names a project", () => {
+    const withProjects = async () => {
+      const world = await withOwner("google-gemini-cli", Date.now() + 600_000)
+      const credential = await world.adopt()
+      const sent = (body: object, env = {}) =>
+        Effect.gen(function* () {
+          const { sign = Effect.succeed } = yield* grant(credential, env)
+          const headers = { authorization: "Bearer access-0" }
+          const request = yield* sign({ method: "POST", url: "", headers, body: Buffer.from(JSON.stringify(body)) })
+          return JSON.parse(String(request.body))
+        })
+      return { ...world, sent }
+    }
+
+    it("that is the entry's, else a variable's, else the account's, which is asked for once", async () => {
+      const { run, sent, server } = await withProjects()
+      server.before = () => [200, { cloudaicompanionProject: "account" }]
+      const env = { GOOGLE_CLOUD_PROJECT: "variable" }
+      expect(await run(Effect.all([sent({ project: "entry" }, env), sent({}, env), sent({ a: 1 }), sent({})]))).toEqual(
+        [{ project: "entry" }, { project: "variable" }, { project: "account", a: 1 }, { project: "account" }]
+      )
+      expect(server.seen).toMatchObject([
+        { to: "cloudcode-pa.googleapis.com/v1internal:loadCodeAssist", headers: { authorization: "Bearer access-0" } }
+      ])
+    })
+
+    it.each([
+      [200, "auth", /GOOGLE_CLOUD_PROJECT/],
+      [503, "transient", /503/]
+    ])("or fails, if a %i names none, as %s", async (status, kind, message) => {
+      const { run, sent, server } = await withProjects()
+      server.before = () => [status, {}]
+      expect(await run(Effect.flip(sent({})))).toMatchObject({ kind, message: expect.stringMatching(message) })
+    })
+  })
+
   it("leaves its owner signed in at a logout", async () => {
     const { run, adopt, home, file } = await withOwner("anthropic")
     await adopt()

@@ -3,6 +3,7 @@ import * as Fiber from "effect/Fiber"
 import * as TestClock from "effect/testing/TestClock"
 import { writeFileSync } from "node:fs"
 import { describe, expect, it } from "vitest"
+import { userAgent } from "../../src/core/version.ts"
 import { exchangedCredential, keyCredential } from "../../src/credentials/describe.ts"
 import { logout } from "../../src/credentials/manage.ts"
 import { grant, renew, times, token, tokenOf } from "./runtime.ts"
@@ -216,6 +217,18 @@ describe("a GitHub token for Copilot", () => {
     expect(server.seen[0]?.headers).not.toHaveProperty("editor-version")
   })
 
+  it("names Locum as the client of each call", async () => {
+    const { run } = await makeWorld()
+    expect((await run(grant(github("ghu_github")))).headers).toEqual({ "editor-version": userAgent })
+  })
+
+  it("is exchanged again when GitHub says to, whatever the time of expiry", async () => {
+    const { run, server } = await makeWorld()
+    server.extra = { refresh_in: 0 }
+    const call = token(github("ghu_github"))
+    expect(new Set(await run(Effect.all([call, call]))).size).toBe(2)
+  })
+
   it("names the supported route when it is refused", async () => {
     const { run } = await makeWorld()
     const failure = await run(Effect.flip(grant(github("ghp_classic"))))
@@ -227,4 +240,14 @@ describe("a GitHub token for Copilot", () => {
     server.before = () => [403, { message: "API rate limit exceeded" }, { "x-ratelimit-remaining": "0" }]
     expect(await run(Effect.flip(grant(github("ghu_github"))))).toMatchObject({ kind: "transient" })
   })
+})
+
+it("sends an Anthropic OAuth token as one, wherever it was given", async () => {
+  const { run } = await makeWorld()
+  const granted = (secret: string) => run(grant(keyCredential(secret, "ANTHROPIC_API_KEY")))
+  expect(await granted("sk-ant-oat01-x")).toMatchObject({
+    bearer: true,
+    headers: { "anthropic-beta": "oauth-2025-04-20" }
+  })
+  expect(await granted("sk-ant-api03-x")).toMatchObject({ bearer: undefined, headers: undefined })
 })

@@ -20,7 +20,7 @@ export interface Reply {
   readonly code: string | undefined
 }
 
-type Fields = Readonly<Record<string, string>>
+export type Fields = Readonly<Record<string, string>>
 
 export const postForm = (url: string, fields: Fields, headers?: Headers): WireRequest => ({
   method: "POST",
@@ -29,10 +29,10 @@ export const postForm = (url: string, fields: Fields, headers?: Headers): WireRe
   body: new URLSearchParams(fields).toString()
 })
 
-export const postJson = (url: string, fields: Fields): WireRequest => ({
+export const postJson = (url: string, fields: Fields, headers?: Headers): WireRequest => ({
   method: "POST",
   url,
-  headers: { "content-type": "application/json" },
+  headers: { "content-type": "application/json", ...headers },
   body: JSON.stringify(fields)
 })
 

@@ -63,5 +63,6 @@ export const loginSource = (credential: LoginCredential, { home, transport, scop
 
   if (exchange !== undefined) return inMemory((env) => Effect.map(redeemHere({ refresh: exchange }, env), leaseOf))
   if (home === undefined) return absent
-  return rotatingSource({ home, credential, scope, redeem: redeemHere, leaseOf, signedOut })
+  const source = rotatingSource({ home, credential, scope, redeem: redeemHere, leaseOf, signedOut })
+  return vendor.extend?.(source, transport) ?? source
 }

@@ -7,8 +7,9 @@ import type { JsonObject } from "../../core/json.ts"
 import type { Transport } from "../../transport/Transport.ts"
 import type { Env } from "../credential.ts"
 import { expiryOf, textAt } from "../fields.ts"
+import type { Source } from "../issuer.ts"
 import type { Tokens } from "../store.ts"
-import { isOutage, postForm, type Reply, send, summary, unusable } from "./http.ts"
+import { type Fields, isOutage, type Reply, send, summary, unusable } from "./http.ts"
 
 const DEFAULT_LIFE_MILLIS = 3_600_000
 
@@ -31,11 +32,16 @@ export interface Vendor {
   }
   /** Sent with each call, beside the token. */
   readonly headers?: (accessToken: string) => Headers
+  /** For a vendor whose calls need more of the account than its token. */
+  readonly extend?: (source: Source, transport: Transport["Service"]) => Source
 }
 
-/** The refresh request of RFC 6749, for a public client. */
-export const refreshForm = (url: string, clientId: string, refreshToken: string): WireRequest =>
-  postForm(url, { grant_type: "refresh_token", refresh_token: refreshToken, client_id: clientId })
+/** The fields of RFC 6749's refresh request, for a public client. */
+export const refreshFields = (clientId: string, refreshToken: string): Fields => ({
+  grant_type: "refresh_token",
+  refresh_token: refreshToken,
+  client_id: clientId
+})
 
 /** The tokens in a reply, on top of the previous ones: a reply need not repeat what has not changed. */
 export const tokensIn: (vendor: Vendor, reply: Reply, previous?: Partial<Tokens>) => Effect.Effect<Tokens, Failure> =

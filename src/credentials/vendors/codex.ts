@@ -3,7 +3,7 @@ import { claimsOf, numberAt, textAt, valueAt } from "../fields.ts"
 import { listenForCode } from "../logins/callback.ts"
 import { challengeFor, type Flow, inTime, type LoginUi, nonce, poll, required } from "../logins/flow.ts"
 import { postForm, postJson, send } from "../logins/http.ts"
-import { refreshForm, tokensIn, type Vendor } from "../logins/vendor.ts"
+import { refreshFields, tokensIn, type Vendor } from "../logins/vendor.ts"
 
 const ISSUER = "https://auth.openai.com"
 const TOKEN_URL = `${ISSUER}/oauth/token`
@@ -12,7 +12,7 @@ const CLIENT_ID = "app_EMoamEEZ73f0CkXaXp7hrann"
 const CALLBACK = new URL("http://localhost:1455/auth/callback")
 
 export const vendor: Vendor = {
-  refreshRequest: (token) => Effect.succeed(refreshForm(TOKEN_URL, CLIENT_ID, token)),
+  refreshRequest: (token) => Effect.succeed(postJson(TOKEN_URL, refreshFields(CLIENT_ID, token))),
   rejectsWith: [400, 403],
   headers: (token) => {
     const claim = valueAt(claimsOf(token), "https://api.openai.com/auth")
@@ -29,7 +29,7 @@ export const vendor: Vendor = {
 /** OpenAI's own device flow, in which the server makes the verifier. */
 const byDevice = Effect.fnUntraced(function* (ui: LoginUi) {
   const started = yield* send(postJson(`${ISSUER}/api/accounts/deviceauth/usercode`, { client_id: CLIENT_ID }))
-  const code = yield* required(started, "user_code")
+  const code = yield* Effect.catch(required(started, "user_code"), () => required(started, "usercode"))
   const request = postJson(`${ISSUER}/api/accounts/deviceauth/token`, {
     device_auth_id: yield* required(started, "device_auth_id"),
     user_code: code

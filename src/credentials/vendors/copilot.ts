@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
+import { userAgent } from "../../core/version.ts"
 import { numberAt, textAt } from "../fields.ts"
 import { deviceFlow, type Flow, required } from "../logins/flow.ts"
 import { redeem, type Vendor } from "../logins/vendor.ts"
@@ -23,12 +24,17 @@ export const vendor: Vendor = {
   read: (json, now) => {
     const access = textAt(json, "token")
     const proxy = access?.match(/(?:^|;)proxy-ep=proxy\.([^;]+)/)?.[1]
+    // The service may refuse a token once `refresh_in` has passed, and that needs no agreement on the time.
+    const lifetime = numberAt(json, "refresh_in")
+    const expiresAt = lifetime === undefined ? numberAt(json, "expires_at") : now / 1000 + lifetime
     return {
       access,
-      expiresAt: (numberAt(json, "expires_at") ?? now / 1000 + 1800) * 1000,
+      expiresAt: (expiresAt ?? now / 1000 + 1800) * 1000,
       baseUrl: textAt(json, "endpoints", "api") ?? (proxy && `https://api.${proxy}`)
     }
-  }
+  },
+  // A call that names no client here is a 400.
+  headers: () => ({ "editor-version": userAgent })
 }
 
 export const flow: Flow = Effect.fnUntraced(function* (ui) {

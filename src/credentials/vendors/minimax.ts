@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto"
 import { numberAt, textAt } from "../fields.ts"
 import { challengeFor, type Flow, inTime, nonce, poll, refused, required, showDevicePage } from "../logins/flow.ts"
 import { postForm, send, summary } from "../logins/http.ts"
-import { refreshForm, tokensIn, type Vendor } from "../logins/vendor.ts"
+import { refreshFields, tokensIn, type Vendor } from "../logins/vendor.ts"
 
 const CLIENT_ID = "78257093-7e40-4613-99e0-527b14b39113"
 const CHINA_BASE_URL = "https://api.minimaxi.com/anthropic"
@@ -13,7 +13,7 @@ const portalOf = (baseUrl: string | undefined) =>
 
 export const vendor: Vendor = {
   refreshRequest: (token, { baseUrl }) =>
-    Effect.succeed(refreshForm(`${portalOf(baseUrl)}/oauth/token`, CLIENT_ID, token)),
+    Effect.succeed(postForm(`${portalOf(baseUrl)}/oauth/token`, refreshFields(CLIENT_ID, token))),
   read: (json, now) => {
     // The one field holds either a time in epoch milliseconds or a lifetime in seconds.
     const expiry = numberAt(json, "expired_in")

@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import type { Failure } from "../../core/failure.ts"
 import { hostMatches } from "../../providers/hosts.ts"
 import { deviceFlow, type Flow, required } from "../logins/flow.ts"
-import { send } from "../logins/http.ts"
-import { refreshForm, tokensIn, type Vendor } from "../logins/vendor.ts"
+import { postForm, send } from "../logins/http.ts"
+import { refreshFields, tokensIn, type Vendor } from "../logins/vendor.ts"
 
 const ISSUER = "https://auth.x.ai"
 const clientId = "b1a00492-073a-47ea-816f-4c329264a828"
@@ -18,7 +18,7 @@ const discoverTokenUrl = Effect.gen(function* () {
 })
 
 export const vendor: Vendor = {
-  refreshRequest: (token) => Effect.map(discoverTokenUrl, (url) => refreshForm(url, clientId, token)),
+  refreshRequest: (token) => Effect.map(discoverTokenUrl, (url) => postForm(url, refreshFields(clientId, token))),
   rejectsWith: [400, 403]
 }
 
