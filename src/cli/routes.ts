@@ -4,14 +4,6 @@ import type { Route } from "../resolve/route.ts"
 import { inFlags } from "./failure.ts"
 import { bad, dim, type Line, type Span, table } from "./terminal/text.ts"
 
-/** A base URL without its user name, password and query values, any of which may be a secret. */
-export const publicUrl = (baseUrl: string): string =>
-  baseUrl
-    .replace(/\/\/[^/?#]*@/, "//")
-    .replace(/[?#].*/s, (query) =>
-      query.replace(/([?&#])(?:([^=&#]*)=)?[^&#]*/g, (_, mark, name) => `${mark}${name ? `${name}=` : ""}***`)
-    )
-
 /** The first digits of a key's SHA-256, by which it can be told from another without being shown. */
 export const keyFingerprint = (credential: Credential | undefined): string | null =>
   credential?.type === "key" || (credential?.type === "login" && credential.exchange) ? credential.id.slice(0, 8) : null
@@ -33,7 +25,7 @@ export const routeJson = (route: Route): object => ({
   provider: route.provider,
   model: route.model,
   api_mode: route.apiMode,
-  base_url: publicUrl(route.baseUrl),
+  base_url: route.baseUrl,
   source: route.credentials[0]?.source ?? "none",
   usable: route.unusable === undefined,
   key_fingerprint: keyFingerprint(route.credentials[0]),

@@ -65,6 +65,7 @@ export interface Config {
   readonly strategies: ReadonlyMap<string, Strategy>
   readonly reasoning: { readonly effort: Effort | undefined; readonly overrides: ReadonlyMap<string, Effort> }
   readonly failover: {
+    /** `agent.api_max_retries`: the total of attempts on one route. */
     readonly maxAttempts: number
     readonly minSwitchResetSeconds: number
     readonly maxWaitSeconds: number
@@ -83,6 +84,10 @@ export interface Config {
 
 /** A name as it is matched: in lower case, with hyphens for spaces. */
 export const slug = (name: string): string => name.trim().toLowerCase().replace(/\s+/g, "-")
+
+/** The servers that the config declares, each once. */
+export const endpointsWithUrl = ({ endpoints }: Config): ReadonlyArray<Endpoint> =>
+  [...new Set(endpoints.values())].filter(({ base_url, enabled }) => enabled && base_url !== undefined)
 
 export const keyFields = ["api_key", "key_env", "key_cmd"] as const
 

@@ -4,24 +4,26 @@ import { isDeepStrictEqual } from "node:util"
 import type { ApiMode } from "../core/api-mode.ts"
 import { ConfigError, type StorageError } from "../core/errors.ts"
 import { replaceText, withFileLock } from "../home/files.ts"
-import type { Registry } from "../providers/registry.ts"
-import { slug } from "./config.ts"
 import { configFile } from "./home.ts"
-import { chainKeys, chainSections, flatKeys, normalise, section } from "./normalise.ts"
+import { chainKeys, chainSections, flatKeys, section } from "./normalise.ts"
 import { child, isBlank, isMapping, items, keysOf, type Node } from "./reader.ts"
-import { sourceInCode } from "./source.ts"
 import { keySpellings, snakeCase } from "./spellings.ts"
-import { appendItem, isWrittenOut, remove, setValue, typedAt } from "./splice.ts"
+import { appendItem, commentOut, isWrittenOut, remove, setValue, typedAt } from "./splice.ts"
 import { readSettingsFile } from "./text.ts"
 import { parseYaml } from "./yaml.ts"
 
-/** A route to write down. It has no place for a key: `keyEnv` is a variable's name. */
+/** A route to write down. It has no place for a key. */
 export interface Choice {
   readonly provider: string
   readonly model: string
   readonly baseUrl?: string | undefined
   readonly apiMode?: ApiMode | undefined
-  readonly keyEnv?: string | undefined
+}
+
+/** How a new main model differs from the last, which only the resolver can tell. */
+export interface MainChange {
+  readonly ofEndpoint: boolean
+  readonly ofModel: boolean
 }
 
 export interface Edited {
@@ -49,16 +51,15 @@ const ofOneProvider = [
 /** A step that leaves text which does not parse is caught when the result is checked. */
 const rootOf = (text: string): Node => ({ path: [], value: Result.getOrUndefined(parseYaml(text, ""))?.value })
 
-const fieldsOf = ({ provider, model, baseUrl, apiMode, keyEnv }: Choice): Readonly<Record<string, string>> => {
-  const all = Object.entries({ provider, model, base_url: baseUrl, api_mode: apiMode, key_env: keyEnv })
+const fieldsOf = ({ provider, model, baseUrl, apiMode }: Partial<Choice>): Readonly<Record<string, string>> => {
+  const all = Object.entries({ provider, model, base_url: baseUrl, api_mode: apiMode })
   return Object.fromEntries(all.flatMap(([key, value]) => (value?.trim() ? [[key, value.trim()]] : [])))
 }
 
 const choiceProblem = (choice: Choice): string | undefined => {
-  const { provider, model, base_url = "", key_env = "NAME" } = fieldsOf(choice)
+  const { provider, model, base_url = "" } = fieldsOf(choice)
   if (provider === undefined || model === undefined) return "An entry needs a provider and a model."
   if (/\p{Cc}/u.test(provider + model + base_url)) return "A provider, a model or a URL cannot hold a line break."
-  if (!/^[A-Z_][A-Z\d_]*$/.test(key_env)) return "key_env takes a variable's name in capitals, never the key itself."
   return /^[^?#]*@|[?&][\w-]*(key|token|secret|password)=/i.test(base_url)
     ? "The URL holds a password or a key, and no secret is written to the config. Put the URL in .env and refer to it as ${NAME}."
     : undefined
@@ -67,20 +68,24 @@ const choiceProblem = (choice: Choice): string | undefined => {
 /** The config without what an edit may touch. */
 const untouched = (root: Node, keys: ReadonlyArray<string>): unknown =>
   keysOf(root)
-    .filter((key) => ![...keys, "model"].includes(snakeCase(key)))
+    .filter((key) => !keys.includes(snakeCase(key)))
     .map((key) => [key, child(root, key).value])
 
-const editConfig = (
-  home: string,
-  touches: ReadonlyArray<string>,
-  change: (text: string) => Result.Result<string, string>
-): Edit => {
+type Change = (text: string) => Result.Result<string, string>
+
+/** The parser does not take a lone CR for a line's end. */
+const withLineFeeds = (text: string, change: Change): Result.Result<string, string> =>
+  text.includes("\r") && !text.includes("\n")
+    ? Result.map(change(text.replaceAll("\r", "\n")), (changed) => changed.replaceAll("\n", "\r"))
+    : change(text)
+
+const editConfig = (home: string, touches: ReadonlyArray<string>, change: Change): Edit => {
   const file = configFile(home)
   const refuse = (reason: string) => new ConfigError({ file, message: `${reason} ${file} is unchanged.` })
   const edit = Effect.gen(function* () {
     const before = (yield* readSettingsFile(file)) ?? ""
     const { value } = yield* Effect.fromResult(parseYaml(before, file))
-    const after = yield* Effect.mapError(Effect.fromResult(change(before)), refuse)
+    const after = yield* Effect.mapError(Effect.fromResult(withLineFeeds(before, change)), refuse)
     if (after === before) return { file, changed: false }
     if (before.includes("\ufffd"))
       return yield* refuse("Some of its text is not UTF-8, and would be lost. Save it as UTF-8.")
@@ -94,26 +99,27 @@ const editConfig = (
   return withFileLock(file, edit)
 }
 
+const meaning = (key: string): string => keySpellings.main.get(snakeCase(key)) ?? snakeCase(key)
+
+/** The config may hold the only copy of a key or of its command. */
+const isIrreplaceable = ({ path, value }: Node): boolean =>
+  ["api_key", "api", "key_cmd"].includes(meaning(String(path.at(-1)))) && !/^\$|^\w+:\/\//.test(String(value))
+
 /** Removes a key. One that a merge brought in cannot be removed, so it is blanked. */
 const unset = (text: string, path: ReadonlyArray<string>): string => {
-  const isSet = (yaml: string) => !isBlank(path.reduce(child, rootOf(yaml)).value)
-  const removed = isSet(text) ? remove(text, path) : text
-  return isSet(removed) ? setValue(removed, path, "") : removed
+  const nodeIn = (yaml: string) => path.reduce(child, rootOf(yaml))
+  if (isBlank(nodeIn(text).value)) return text
+  const removed = (isIrreplaceable(nodeIn(text)) ? commentOut : remove)(text, path)
+  return isBlank(nodeIn(removed).value) ? removed : setValue(removed, path, "")
 }
 
-const writeMain = (start: string, choice: Choice, registry: Registry): string => {
+const writeMain = (start: string, choice: Choice, change: MainChange): string => {
   const root = rootOf(start)
   const node = child(root, "model")
-  const { main } = normalise(sourceInCode(root.value), {})
-  const nameOf = (provider = "") => registry.find(provider)?.name ?? slug(provider).replace(/^custom:/, "")
   const fields = fieldsOf(choice)
-  const moved =
-    nameOf(main.provider) !== nameOf(choice.provider) || (fields.base_url ?? main.base_url) !== main.base_url
-  const meaning = (key: string) => keySpellings.main.get(snakeCase(key)) ?? snakeCase(key)
   const isStale = (key: string) =>
-    (moved && ofOneProvider.includes(meaning(key))) ||
-    (main.model !== fields.model && ["context_length", "vision", "tools"].includes(meaning(key))) ||
-    (fields.key_env !== undefined && ["api_key", "key_cmd"].includes(meaning(key)))
+    (change.ofEndpoint && ofOneProvider.includes(meaning(key))) ||
+    (change.ofModel && ["context_length", "vision", "tools"].includes(meaning(key)))
 
   const flat = keysOf(root).filter((key) => flatKeys.includes(snakeCase(key)))
   const isFlat = flat.includes("provider") && !isMapping(node.value)
@@ -136,11 +142,21 @@ const writeMain = (start: string, choice: Choice, registry: Registry): string =>
   return text
 }
 
-/** Saves the main model. A URL, protocol or key that was saved with another provider is removed. */
-export const setMainModel = (home: string, choice: Choice, registry: Registry): Edit =>
-  editConfig(home, flatKeys, (text) => {
+/** Saves the main model. What was said of the last endpoint or model is removed, and a key is left as a comment. */
+export const setMainModel = (home: string, choice: Choice, change: MainChange): Edit =>
+  editConfig(home, [...flatKeys, "model"], (text) => {
     const problem = choiceProblem(choice)
-    return problem === undefined ? Result.succeed(writeMain(text, choice, registry)) : Result.fail(problem)
+    return problem === undefined ? Result.succeed(writeMain(text, choice, change)) : Result.fail(problem)
+  })
+
+/** Adds an endpoint under `providers`. The edit is kept only if the others then read as they did. */
+export const declareEndpoint = (home: string, name: string, where: Pick<Choice, "baseUrl" | "apiMode">): Edit =>
+  editConfig(home, ["providers"], (before) => {
+    const providersIn = (text: string) => child(rootOf(text), "providers").value ?? {}
+    const others = providersIn(before)
+    const after = setValue(before, ["providers", name], fieldsOf(where))
+    const isRight = isMapping(others) && isDeepStrictEqual(providersIn(after), { ...others, [name]: fieldsOf(where) })
+    return isRight ? Result.succeed(after) : Result.fail(`Add ${name} under providers by hand.`)
   })
 
 const chainOf = (text: string): ReadonlyArray<unknown> =>
@@ -179,7 +195,7 @@ const editChain = (
   wanted: (chain: ReadonlyArray<unknown>) => Result.Result<ReadonlyArray<unknown>, string>,
   change: (text: string, list: Node["path"]) => string
 ): Edit =>
-  editConfig(home, chainKeys, (before) => {
+  editConfig(home, [...chainKeys, "model"], (before) => {
     const chain = chainOf(before)
     return Result.flatMap(wanted(chain), (next) => {
       if (isDeepStrictEqual(next, chain)) return Result.succeed(before)

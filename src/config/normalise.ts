@@ -9,6 +9,7 @@ import {
   isMapping,
   items,
   keysOf,
+  meantKey,
   members,
   readBlock,
   readValue,
@@ -21,15 +22,15 @@ import type { Source } from "./source.ts"
 import { keySpellings, snakeCase } from "./spellings.ts"
 
 export const chainKeys = ["fallback_providers", "fallback_model"]
+/** The main model's keys that may stand at the top level. */
 export const flatKeys = [
   "provider",
   "base_url",
-  "api_base",
   "api_key",
   "key_env",
-  "api_key_env",
   "api_mode",
-  "context_length"
+  "context_length",
+  ...[...keySpellings.flat.keys()].filter((key) => key !== "default")
 ]
 /** Hermes's settings that stand beside the tasks. */
 const notTasks = ["transient_retries", "free_only", "openrouter_model", "stream_only_base_urls"]
@@ -98,6 +99,10 @@ const readTasks = (reader: Reader, root: Node): ReadonlyMap<string, Task> => {
   }
   for (const [name, node] of members(reader, auxiliary)) {
     if (notTasks.includes(name)) continue
+    if (name in Input.EntryFields.fields && !isMapping(node.value)) {
+      warn(reader, node, "is ignored, as it is under no task. Indent it under a task's name, such as compression.")
+      continue
+    }
     const options = { spellings: keySpellings.task, nested: ["fallback_chain", "enabled", "language"] }
     const { entry, nested } = readEntry(reader, node, options)
     tasks.set(name, {
@@ -157,9 +162,19 @@ const warnOfMisspeltSections = (reader: Reader, root: Node): void => {
       warn(reader, node, `is ignored, as YAML has no dotted keys. Write ${rest.join(".")}: indented under ${head}:.`)
       continue
     }
-    const meant = /^fallback(s|_models|_chain)$/.test(key) ? "fallback_providers" : nearest(key, known)
+    const meant = meantKey(key, known)
     if (meant !== undefined) warnOfUnknownKey(reader, node, meant)
   }
+}
+
+/** `fallback` is easily taken for the chain. */
+const readFallbackRules = (reader: Reader, node: Node): typeof Input.FallbackFields.Type => {
+  const routeKeys = keysOf(node).filter((key) => /^(provider|model|chain)s?$/.test(key))
+  const isRules = isMapping(node.value) || items(node).length === 0
+  if (!isRules || routeKeys.length > 0) {
+    warn(reader, node, "holds routes, which are ignored there. List them under fallback_providers.")
+  }
+  return isRules ? readBlock(reader, node, Input.FallbackFields, { nested: routeKeys }).values : {}
 }
 
 /** Turns a config, however it is spelt, into the one shape that the resolver reads. It never fails: it warns. */
@@ -170,7 +185,7 @@ export const normalise = (source: Source, env: Env): Config => {
   warnOfMisspeltSections(reader, root)
 
   const agent = readBlock(reader, at("agent"), Input.AgentFields, { nested: ["reasoning_overrides"], shared: true })
-  const fallback = readBlock(reader, at("fallback"), Input.FallbackFields).values
+  const fallback = readFallbackRules(reader, at("fallback"))
   const compression = readBlock(reader, at("compression"), Input.CompressionFields, { shared: true }).values
   const redisUrl = readBlock(reader, at("state"), Input.StateFields, { shared: true }).values.redis_url
   return {

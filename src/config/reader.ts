@@ -65,6 +65,13 @@ export const warn = (reader: Reader, node: Node, complaint: string): void => {
   reader.warnings.push(`${describe(reader, node.path)} ${complaint}`)
 }
 
+/** The known key that an unknown one is a slip for. Any name for a chain counts, or the chain would be silently empty. */
+export const meantKey = (key: string, known: ReadonlyArray<string>): string | undefined =>
+  nearest(key, known) ??
+  (/^fallbacks?(_(provider|model|chain)s?)?$/.test(key)
+    ? (known.find((other) => other.startsWith("fallback_")) ?? "fallback_providers, at the top level")
+    : undefined)
+
 export const warnOfUnknownKey = (reader: Reader, node: Node, meant: string | undefined): void => {
   const fix = meant === undefined ? "Remove it, or check its indentation." : `Did you mean ${meant}?`
   warn(reader, node, `is not a known key, and is ignored. ${fix}`)
@@ -95,9 +102,14 @@ export const members = (reader: Reader, node: Node): ReadonlyArray<readonly [str
   return []
 }
 
-/** A list's items. A lone value is a list of one, and a map with keys 0, 1, 2 is what a `set list.0.key` command left. */
+/**
+ * A list's items. A lone value is a list of one, text with commas has lost its brackets, and a map with keys 0, 1, 2 is
+ * what a `set list.0.key` command left.
+ */
 export const items = (node: Node): ReadonlyArray<Node> => {
-  const { path, value } = node
+  const { path } = node
+  const isJoined = typeof node.value === "string" && /^[^[{]*,/.test(node.value)
+  const value = isJoined ? node.value.split(",").map((item) => item.trim()) : node.value
   if (Array.isArray(value)) return value.map((item, index) => ({ path: [...path, index], value: unquoted(item) }))
   if (isMapping(value) && Object.keys(value).every((key) => /^\d+$/.test(key))) {
     return Object.keys(value).map((key) => child(node, key))
@@ -135,7 +147,9 @@ const prepare = (reader: Reader, key: string, text: string): string => {
   // The shell expands a command's variables, and so keeps their values from being read as code.
   if (key === "key_cmd") return text.trim()
   if (key === "key_env") return text.trim().replace(/^\$\{?(\w+)\}?$/, "$1")
-  return expand(key === "api_key" ? braced(text.trim()) : text, (name) => variable(reader.env, name))
+  if (key === "base_url" && /^(none|null)$/i.test(text)) return ""
+  const written = key === "api_key" || key === "base_url" ? braced(text.trim()) : text
+  return expand(written, (name) => variable(reader.env, name))
 }
 
 const decode = <S extends Leaf>(reader: Reader, node: Node, key: string, schema: S): Outcome<S["Type"]> => {
@@ -203,7 +217,7 @@ export const readBlock = <Fields extends Readonly<Record<string, Leaf>>>(
     const schema = Object.hasOwn(fields, key) ? fields[key] : undefined
     if (nested.includes(key) || inertKeys.has(key)) continue
     if (schema === undefined) {
-      const meant = nearest(key, [...Object.keys(fields), ...nested, ...(spellings?.keys() ?? [])])
+      const meant = meantKey(key, [...Object.keys(fields), ...nested, ...(spellings?.keys() ?? [])])
       if (meant !== undefined || !shared) warnOfUnknownKey(reader, member, meant)
       continue
     }

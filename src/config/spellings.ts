@@ -16,9 +16,11 @@ const common = {
   request_timeout_seconds: ["timeout_seconds"]
 }
 
+const provider = ["model_provider", "default_provider"]
+
 /** Other spellings of keys, each list in order of precedence. The main spelling leads unless the list places it. */
 export const keySpellings = {
-  main: table({ ...common, model: ["default", "model", "name", "default_model", "model_name"] }),
+  main: table({ ...common, provider, model: ["default", "model", "name", "default_model", "model_name"] }),
   entry: table({
     ...common,
     model: ["default", "default_model", "model_name"],
@@ -30,7 +32,7 @@ export const keySpellings = {
     default_model: ["model", "default"],
     request_timeout_seconds: ["timeout_seconds", "timeout"]
   }),
-  flat: table({ model: ["default"], base_url: ["api_base"], key_env: ["api_key_env"] }),
+  flat: table({ provider, model: ["default", "default_model"], base_url: ["api_base"], key_env: ["api_key_env"] }),
   oldCompression: table({ provider: ["summary_provider"], model: ["summary_model"], base_url: ["summary_base_url"] })
 }
 

@@ -139,3 +139,12 @@ export const remove = (text: string, path: Path): string => {
     start = lineStart(text, start - 1)
   return replace(text, [start, lineEnd(text, endOf(member))], "")
 }
+
+/** Turns the key at a path into a comment. Between braces there is no room for one, so it is removed. */
+export const commentOut = (text: string, path: Path): string => {
+  const map = nodeAt(text, path.slice(0, -1))
+  const pair = memberOf(map, path.at(-1) ?? "")
+  if (!isMap(map) || map.flow || pair === undefined) return remove(text, path)
+  const span: Span = [lineStart(text, startOf(pair)), lineEnd(text, endOf(pair))]
+  return replace(text, span, text.slice(...span).replace(/^ *(?=\S)/gm, "$&# "))
+}

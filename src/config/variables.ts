@@ -14,8 +14,8 @@ export const variable = (env: Env, name: string): string | undefined =>
   (Object.hasOwn(env, name) && env[name]?.trim()) || undefined
 
 /**
- * A value that is exactly `$NAME`, or PowerShell's or LiteLLM's way to write that, as `${NAME}`. Only keys are read so:
- * other text may well begin with a dollar.
+ * A value that is exactly `$NAME`, or PowerShell's or LiteLLM's way to write that, as `${NAME}`. Only keys and URLs are
+ * read so: other text may well begin with a dollar.
  */
 export const braced = (text: string): string => text.replace(BARE_REFERENCE, "$${$1}")
 

@@ -16,7 +16,12 @@ export interface Address {
   readonly apiMode: ApiMode | undefined
 }
 
-const SECRET_PARAMETER = /(^|[-_])(api_?key|key|token|secret|password|code|sig)$/i
+const SECRET_NAME = /key|token|secret|pass|pwd|auth|credential|code|sig/i
+/** Longer than Azure's `2025-04-01-preview`, and shorter than a generated key. */
+const SECRET_LENGTH = 20
+
+const isSecret = ([name, value]: readonly [string, string]): boolean =>
+  SECRET_NAME.test(name) || (value || name).length >= SECRET_LENGTH
 
 const requestPaths: ReadonlyArray<readonly [RegExp, ApiMode]> = [
   [/\/chat\/completions$/, "chat_completions"],
@@ -46,7 +51,7 @@ export const parseAddress = (text: string): Address | undefined => {
   // A password that holds one of / ? # is parsed as a port and a path, and would then be shown.
   if (url.username === "" && /^\w+:\/\/[^/?#:]+:\d*[/?#][^/]*@/.test(whole)) return undefined
 
-  const secrets = [...url.searchParams].filter(([name]) => SECRET_PARAMETER.test(name))
+  const secrets = [...url.searchParams].filter(isSecret)
   for (const [name] of secrets) url.searchParams.delete(name)
   const path = withoutClosingSlashes(url.pathname)
   const [pasted, apiMode] = requestPaths.find(([ending]) => ending.test(path)) ?? []

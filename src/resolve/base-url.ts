@@ -1,5 +1,5 @@
 import * as Result from "effect/Result"
-import type { Entry } from "../config/config.ts"
+import { endpointsWithUrl, type Entry } from "../config/config.ts"
 import { variable } from "../config/variables.ts"
 import type { Profile } from "../providers/profile.ts"
 import { type Address, parseAddress } from "./address.ts"
@@ -38,8 +38,11 @@ export const entryBaseUrl = ({ base_url, origin, at }: Entry): Result.Result<Bas
 export const customBaseUrl = (context: Context, entry: Entry): Result.Result<BaseUrl, string> | undefined =>
   entryBaseUrl(entry) ?? baseUrlIn(context, ["CUSTOM_BASE_URL", "OPENAI_BASE_URL"])
 
-export const customNeedsUrl = ({ origin, at }: Entry): string =>
-  `${origin.provider ?? at}: custom needs a base_url. Add one beside it.`
+export const customNeedsUrl = ({ config }: Context, { origin, at }: Entry): string => {
+  const [declared] = endpointsWithUrl(config)
+  const orName = declared === undefined ? "" : `, or name an endpoint, as in custom:${declared.name}`
+  return `${origin.provider ?? at}: custom needs a base_url. Give one${orName}.`
+}
 
 /** The value of one of the `{name}` parts of a profile's URL. */
 export const urlPart = ({ config, env }: Context, profile: Profile, name: string): string | undefined => {

@@ -1,10 +1,11 @@
 import * as Result from "effect/Result"
 import type { Entry } from "../config/config.ts"
-import type { ConfigError } from "../core/errors.ts"
+import { ConfigError } from "../core/errors.ts"
+import { routeLabel } from "../core/wording.ts"
 import type { Context } from "./context.ts"
 import { distinctBy } from "./distinct.ts"
 import { resolveEntry } from "./entry.ts"
-import { planFor } from "./plan.ts"
+import { type Plan, planFor } from "./plan.ts"
 import type { Chain, Route, Selector } from "./route.ts"
 
 const DEFAULT_TASK_SECONDS = 30
@@ -37,49 +38,62 @@ const identityOf = ({ provider, endpoint, model, apiMode, credentials, unusable 
     ...credentials.map(({ id }) => id)
   ].join("\n")
 
+/** A chain's warning about a route that cannot be used. */
+export const unusableWarning = (route: Route): string | undefined =>
+  route.unusable && `${route.model === "" ? route.provider : routeLabel(route)} cannot be used. ${route.unusable}`
+
+const chainOf = (context: Context, selector: Selector, plan: Plan, warnings: ReadonlyArray<string>): Chain => {
+  const task = selector.role === "task" ? selector.task : undefined
+  const taskTimeout =
+    task === undefined
+      ? undefined
+      : (context.config.tasks.get(task)?.entry.timeout ?? taskSeconds.get(task) ?? DEFAULT_TASK_SECONDS)
+
+  const notes = [...warnings, ...plan.notes]
+  const resolveAs = (place: Route["place"], entry: Entry): Route => {
+    const { route, notes: more } = resolveEntry(context, entry)
+    notes.push(...more)
+    const timeouts =
+      task === undefined
+        ? { ...route.timeouts, request: route.timeouts.request ?? entry.timeout }
+        : { ...route.timeouts, task: entry.timeout ?? taskTimeout }
+    return { ...route, place, position: entry.position, timeouts }
+  }
+  const primary = resolveAs("primary", plan.entry)
+  const others = [
+    ...plan.fallbacks.map((entry) => resolveAs("fallback", entry)),
+    ...(plan.last ? [resolveAs("main", plan.last)] : [])
+  ]
+  const isDeadCopy = (route: Route) =>
+    route.credentials.length === 0 &&
+    route.provider === primary.provider &&
+    route.model === primary.model &&
+    route.endpoint === primary.endpoint
+  const rest = distinctBy([primary, ...others], identityOf).slice(1)
+  const routes: Chain["routes"] = [primary, ...rest.filter((route) => !isDeadCopy(route))]
+  const skipped = [primary, ...rest].flatMap((route) => unusableWarning(route) ?? [])
+  return {
+    routes,
+    policy: plan.policy,
+    rules: context.config.failover,
+    warnings: [...new Set([...notes, ...skipped])],
+    detectedFrom: plan.detectedFrom
+  }
+}
+
 /** Every route that a kind of call may use, in order, usable or not. */
 export const resolveChain = (
   context: Context,
   selector: Selector,
   warnings: ReadonlyArray<string>
 ): Result.Result<Chain, ConfigError> =>
-  Result.map(planFor(context, selector), (plan) => {
-    const task = selector.role === "task" ? selector.task : undefined
-    const taskTimeout =
-      task === undefined
-        ? undefined
-        : (context.config.tasks.get(task)?.entry.timeout ?? taskSeconds.get(task) ?? DEFAULT_TASK_SECONDS)
-
-    const notes = [...warnings, ...plan.notes]
-    const resolveAs = (place: Route["place"], entry: Entry): Route => {
-      const { route, notes: more } = resolveEntry(context, entry)
-      notes.push(...more)
-      const timeouts =
-        task === undefined
-          ? { ...route.timeouts, request: route.timeouts.request ?? entry.timeout }
-          : { ...route.timeouts, task: entry.timeout ?? taskTimeout }
-      return { ...route, place, position: entry.position, timeouts }
-    }
-    const primary = resolveAs("primary", plan.entry)
-    const others = [
-      ...plan.fallbacks.map((entry) => resolveAs("fallback", entry)),
-      ...(plan.last ? [resolveAs("main", plan.last)] : [])
-    ]
-    const isDeadCopy = (route: Route) =>
-      route.credentials.length === 0 &&
-      route.provider === primary.provider &&
-      route.model === primary.model &&
-      route.endpoint === primary.endpoint
-    const rest = distinctBy([primary, ...others], identityOf).slice(1)
-    const routes: Chain["routes"] = [primary, ...rest.filter((route) => !isDeadCopy(route))]
-    const skipped = [primary, ...rest].flatMap(({ provider, model, unusable }) =>
-      unusable ? `${provider}:${model} cannot be used. ${unusable}` : []
-    )
-    return {
-      routes,
-      policy: plan.policy,
-      rules: context.config.failover,
-      warnings: [...new Set([...notes, ...skipped])],
-      detectedFrom: plan.detectedFrom
-    }
+  Result.mapBoth(planFor(context, selector), {
+    onSuccess: (plan) => chainOf(context, selector, plan, warnings),
+    // A skipped plugin or a misplaced key is the likely cause, and there is no chain to carry its warning.
+    onFailure: ({ message, file, line }) =>
+      new ConfigError({
+        file,
+        line,
+        message: [message, ...warnings.map((warning) => `Warning: ${warning}`)].join("\n")
+      })
   })

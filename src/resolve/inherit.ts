@@ -21,13 +21,17 @@ const identity = (context: Context, entry: Entry): string | undefined => {
   return target && `${target.type}:${nameOf(target)}`
 }
 
+const isCustom = (context: Context, entry: Entry): boolean => targetOf(context, entry)?.type === "custom"
+
 /** Whether the entry is on the parent's endpoint: it names none, or `main`, or the same provider with no more said. */
 const staysWith = (context: Context, entry: Entry, parent: Entry): boolean => {
   if (entry.faults.provider !== undefined || entry.faults.base_url !== undefined) return false
   const unnamed = entry.provider === undefined || isMainName(entry.provider)
   if (entry.base_url !== undefined) {
     const url = addressOf(entry.base_url)?.baseUrl
-    return unnamed && url !== undefined && url === addressOf(parent.base_url)?.baseUrl
+    const isPlain =
+      unnamed || (entry.provider?.toLowerCase() === "custom" && !hasOwnKey(entry) && isCustom(context, parent))
+    return isPlain && url !== undefined && url === addressOf(parent.base_url)?.baseUrl
   }
   const name = unnamed ? undefined : identity(context, entry)
   return unnamed || (name !== undefined && name === identity(context, parent) && !hasOwnKey(entry))

@@ -14,7 +14,8 @@ export interface Found {
 
 export const nothingFound: Found = { credentials: [], problems: [] }
 
-const PLACEHOLDER = /^(changeme|your[-_][\w-]{0,40}(key|token)([-_]here)?|<.*>|placeholder|example|dummy|null|none)$/i
+const PLACEHOLDER =
+  /^(changeme|your[-_][\w-]{0,40}(key|token)([-_]here)?|<.*>|placeholder|example|dummy|no-key-required|null|none)$/i
 /** These come along when a key is copied from a web page. */
 const INVISIBLE = /[\u200b-\u200d\u2060\ufeff]/g
 const STRAY_QUOTE = /^["'‘“]|["'’”]$/
@@ -75,12 +76,12 @@ const namedKeys = (context: Context, name: string, at: string): Found => {
     : problem(`${at} does not name a variable that is set. It takes a variable's name; a key goes in api_key.`)
 }
 
-/** What an entry itself names: `key_cmd`, else `api_key`, else `key_env`. */
-export const ownKeys = (context: Context, entry: Entry): Found => {
+/** What an entry itself names: `key_cmd`, else `api_key`, else `key_env`. Only a server of one's own takes a placeholder. */
+export const ownKeys = (context: Context, entry: Entry, atVendor: boolean = false): Found => {
   const at = (field: string) => entry.origin[field] ?? entry.at
   if (entry.key_cmd !== undefined) return only(commandCredential(Redacted.value(entry.key_cmd), at("key_cmd")))
   const inline = entry.api_key?.map(Redacted.value) ?? []
-  const isPlaceholder = entry.key_env !== undefined && inline.every((key) => PLACEHOLDER.test(key))
+  const isPlaceholder = (atVendor || entry.key_env !== undefined) && inline.every((key) => PLACEHOLDER.test(key))
   if (inline.length === 0 || isPlaceholder) {
     return together((entry.key_env ?? []).map((name) => namedKeys(context, name, at("key_env"))))
   }

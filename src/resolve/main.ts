@@ -76,7 +76,7 @@ const namingProblem = (context: Context, entry: Entry): string | undefined => {
   const target = targetOf(context, entry)
   if (target === undefined) return unknownProvider(context, entry)
   const hasUrl = faults.base_url !== undefined || customBaseUrl(context, entry) !== undefined
-  return target.type === "custom" && !hasUrl ? customNeedsUrl(entry) : undefined
+  return target.type === "custom" && !hasUrl ? customNeedsUrl(context, entry) : undefined
 }
 
 /** The error for a primary whose provider cannot be named. A fallback of that sort is only skipped. */

@@ -1,5 +1,13 @@
 import * as Redacted from "effect/Redacted"
-import { blankEntry, type Config, type Endpoint, type Entry, hasOwnKey, slug } from "../config/config.ts"
+import {
+  blankEntry,
+  type Config,
+  type Endpoint,
+  endpointsWithUrl,
+  type Entry,
+  hasOwnKey,
+  slug
+} from "../config/config.ts"
 import { overlay } from "../config/entries.ts"
 import { isPrivate, ownsHost } from "../providers/hosts.ts"
 import type { Profile } from "../providers/profile.ts"
@@ -104,11 +112,17 @@ const splitName = (context: Context, text: string): Split => {
   return known && !MODEL_TAG.test(model) ? { provider: first.trim(), model: model || undefined } : { model: text }
 }
 
+/** Those of the endpoints that name this model. */
+export const listing = (endpoints: ReadonlyArray<Endpoint>, id: string): ReadonlyArray<Endpoint> =>
+  endpoints.filter(({ model, models }) => model === id || models.has(id))
+
 /**
- * The provider that a model's id seems to begin with, where detection would else send it to a hosted service: a
- * misspelt one before a colon, or a local one or a named endpoint before a slash.
+ * The provider that a model's id points to, where detection would else send it to a hosted service: the one endpoint
+ * that lists it, a misspelt provider before a colon, or a local one or a named endpoint before a slash.
  */
 export const impliedProvider = (context: Context, id: string): Split | undefined => {
+  const [lister, another] = listing(endpointsWithUrl(context.config), id)
+  if (lister !== undefined && another === undefined) return { provider: `custom:${lister.name}`, model: id }
   const [, first = "", mark, model = ""] = /^([^:/]+)([:/])(.+)$/.exec(id) ?? []
   const target = findTarget(context, first)
   const isOwnServer = target?.type === "endpoint" || (target?.type === "profile" && target.profile.local === true)
@@ -125,7 +139,8 @@ export const spellOut = (context: Context, entry: Entry): Entry => {
   // An alias is written `provider/model`. Anywhere else that slash is part of an aggregator's id.
   const viaSlash = alias && splitName(context, named.model.replace("/", ":"))
   const parts = viaSlash?.provider === undefined ? splitName(context, named.model) : viaSlash
-  return { ...named, model: undefined, ...parts, origin: { ...named.origin, provider: named.origin.model } }
+  if (parts.provider === undefined) return named
+  return { ...named, ...parts, origin: { ...named.origin, provider: named.origin.model } }
 }
 
 /** What the caller passed, as an entry. */

@@ -7,7 +7,7 @@ import { addressOf } from "./address.ts"
 import { type BaseUrl, customBaseUrl, customNeedsUrl, defaultBaseUrl, entryBaseUrl } from "./base-url.ts"
 import type { Context } from "./context.ts"
 import { type Found, isEmpty } from "./keys.ts"
-import type { Target } from "./names.ts"
+import { listing, type Target } from "./names.ts"
 import {
   type Custom,
   holdsKeyOf,
@@ -81,12 +81,12 @@ const endpointAt = ({ config }: Context, { address }: BaseUrl, model = ""): Endp
   const there = [...new Set(config.endpoints.values())].filter(
     ({ base_url }) => addressOf(base_url)?.endpoint === address.endpoint
   )
-  const meant = there.length > 1 ? there.filter((other) => other.model === model || other.models.has(model)) : there
+  const meant = there.length > 1 ? listing(there, model) : there
   return meant.length === 1 ? meant[0] : undefined
 }
 
 const placeUnnamed = (context: Context, entry: Entry): Placed =>
-  Result.map(customBaseUrl(context, entry) ?? Result.fail(customNeedsUrl(entry)), (base) => {
+  Result.map(customBaseUrl(context, entry) ?? Result.fail(customNeedsUrl(context, entry)), (base) => {
     const endpoint = base.from === "entry" && !hasOwnKey(entry) ? endpointAt(context, base, entry.model) : undefined
     return { ...placeCustom(context, { entry: over(endpoint, entry), base, endpoint }), provider: "custom" }
   })

@@ -9,7 +9,7 @@ import { entryOfPin, isMainName, spellOut, targetOf } from "./names.ts"
 import type { Policy, Selector } from "./route.ts"
 
 /** Which entries one kind of call may use, before any is resolved. */
-interface Plan extends Primary {
+export interface Plan extends Primary {
   readonly fallbacks: ReadonlyArray<Entry>
   /** The main model, behind a task that names its own provider. */
   readonly last?: Entry | undefined

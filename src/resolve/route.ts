@@ -1,4 +1,5 @@
 import type * as Redacted from "effect/Redacted"
+import type { Config, Strategy } from "../config/config.ts"
 import type { ApiMode } from "../core/api-mode.ts"
 import type { Effort } from "../core/effort.ts"
 import type { Headers } from "../core/http.ts"
@@ -11,6 +12,7 @@ export interface Route {
   readonly provider: string
   readonly model: string
   readonly apiMode: ApiMode
+  /** Fit to be shown: a password or a secret query value is moved to `headers` or `traits.query`. */
   readonly baseUrl: string
   /** What health knows the endpoint by: its URL in one spelling, with no user name, query or closing slash. */
   readonly endpoint: string
@@ -41,7 +43,7 @@ export interface Route {
   readonly why: Readonly<Record<"provider" | "model" | "apiMode" | "baseUrl", string>>
 }
 
-export type PoolStrategy = "fill_first" | "round_robin" | "least_used" | "random"
+export type PoolStrategy = Strategy
 
 /** In seconds, and only what the user set; the failover loop knows the defaults. */
 export interface Timeouts {
@@ -68,15 +70,9 @@ export type Policy =
   | { readonly type: "main" }
   | { readonly type: "auto" | "discovery" | "explicit"; readonly task: string }
 
-export interface FailoverRules {
-  /** `agent.api_max_retries`: the total of attempts on one route. */
-  readonly maxAttempts: number
-  readonly minSwitchResetSeconds: number
-  readonly maxWaitSeconds: number
-  readonly midStream: MidStream
-}
+export type FailoverRules = Config["failover"]
 
-export type MidStream = "fail" | "buffer" | "continue"
+export type MidStream = FailoverRules["midStream"]
 
 /** What the caller passed. It beats the config. */
 export interface Pin {

@@ -104,7 +104,7 @@ const isPaired = (profile: Profile, entry: Entry, { from, address }: BaseUrl): b
 export const keysOfProfile = (context: Context, entry: Entry, profile: Profile, base: BaseUrl): Found => {
   const { url } = base.address
   const atVendor = ownsHost(profile, url)
-  const own = entraAt(context, entry, base.address) ?? ownKeys(context, entry)
+  const own = entraAt(context, entry, base.address) ?? ownKeys(context, entry, atVendor && !profile.local)
   if (!isEmpty(own)) return atVendor ? exchanged(profile, own) : own
   if (!atVendor && !isPaired(profile, entry, base)) {
     const hint = `The key of ${profile.name} is not sent to ${url.host}. To send one, add key_env to its entry.`

@@ -7,7 +7,7 @@ import { fake, makeHome, makePair } from "../support/cli.ts"
 describe("resolve", () => {
   it("says what decided each field and where each key is from, and shows no secret", async () => {
     const home = makeHome(
-      "model:\n  provider: deepseek\nfallback_providers:\n  - {provider: custom, model: m, base_url: 'http://u:hunter2@127.0.0.1:9/v1?tenant=hunter3'}\n",
+      "model:\n  provider: deepseek\nfallback_providers:\n  - {provider: custom, model: m, base_url: 'http://u:hunter2@127.0.0.1:9/v1?api-version=1&auth=hunter3'}\n",
       { DEEPSEEK_API_KEY: "hunter1" }
     )
     const [text, json] = [await home.run(["resolve", "--api-mode", "codex_responses"]), await home.json(["resolve"])]
@@ -16,7 +16,7 @@ describe("resolve", () => {
     )
     expect(json.routes).toMatchObject([
       { usable: true, key_fingerprint: createHash("sha256").update("hunter1").digest("hex").slice(0, 8) },
-      { base_url: "http://127.0.0.1:9/v1?tenant=***", key_fingerprint: null }
+      { base_url: "http://127.0.0.1:9/v1?api-version=1", key_fingerprint: null }
     ])
     expect(text.stdout + text.stderr + JSON.stringify(json)).not.toContain("hunter")
   })
@@ -111,6 +111,13 @@ describe("doctor", () => {
       drills: [{ chain: "main", provider: "b" }]
     })
     expect([a.count, await home.json(["status"])]).toEqual([0, { benches: [] }])
+  })
+
+  it("passes a drill of a keyless primary", async () => {
+    const [a, b] = [await fake(), await fake("from b")]
+    const entry = ({ url }: typeof a) => ({ provider: "ollama", model: "m", base_url: url })
+    const home = makeHome({ model: entry(a), fallback_providers: [entry(b)] })
+    expect((await home.run(["doctor", "--drill", "auth"])).code).toBe(0)
   })
 
   it("fails a drill that nobody answers", async () => {

@@ -40,6 +40,16 @@ describe("with flags", () => {
     expect(home.read("config.yaml")).toBe(notes.replace("deepseek-chat", "deepseek-reasoner"))
   })
 
+  it.each(["", "  provider: auto\n", "  provider: my-proxy\n"])(
+    "and keeps the URL and key beside %j",
+    async (provider) => {
+      const rest = "  base_url: https://x.example/v1\n  api_key: only-copy\n"
+      const home = makeHome(`model:\n${provider}  default: old\n${rest}`)
+      expect((await home.json(["model", "--model", "new"])).main).toMatchObject({ model: "new", usable: true })
+      expect(home.read("config.yaml")).toContain(rest)
+    }
+  )
+
   it("--check saves nothing for a route that fails", async () => {
     const { home } = await makePair("ok", { backup: Step.fail("auth") })
     const before = home.read("config.yaml")

@@ -2,8 +2,7 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { addFallback, clearFallbacks, removeFallback, setMainModel } from "../../src/config/edit.ts"
-import { makeRegistry } from "../../src/providers/registry.ts"
+import { addFallback, clearFallbacks, declareEndpoint, removeFallback, setMainModel } from "../../src/config/edit.ts"
 import { chainOf, makeHome, namesOf } from "./home.ts"
 
 type Edit = (home: string) => Effect.Effect<unknown, Error>
@@ -14,13 +13,19 @@ const edited = async (text: string | undefined, edit: Edit) => {
   return readFileSync(join(home, "config.yaml"), "utf8")
 }
 const add: Edit = (home) => addFallback(home, { provider: "xai", model: "a/b:free" })
-const setMain: Edit = (home) => setMainModel(home, { provider: "zai", model: "4.7" }, makeRegistry([]))
+const setModel =
+  (ofEndpoint: boolean): Edit =>
+  (home) =>
+    setMainModel(home, { provider: "zai", model: "4.7" }, { ofEndpoint, ofModel: true })
+const setMain = setModel(true)
+const declare: Edit = (home) => declareEndpoint(home, "lab", { baseUrl: "http://lab/v1" })
 const second: Edit = (home) => removeFallback(home, 1)
 const added = "  - provider: xai\n    model: a/b:free\n"
 const kept = "# notes\nterminal:   {backend: docker}   # odd spacing\ntoken: ${SECRET}\n"
 
 describe.each([
   ["LF", (text: string) => text],
+  ["CR", (text: string) => text.replaceAll("\n", "\r")],
   ["CRLF and a byte-order mark", (text: string) => `\ufeff${text.replaceAll("\n", "\r\n")}`]
 ])("an edit changes only the lines meant, with %s", (_, saved) => {
   it.each<[string, Edit, string, string]>([
@@ -59,8 +64,20 @@ describe.each([
       `model:\n  provider: zai   # cheap\n  name: "4.7"\n  max_tokens: 9\n${kept}`
     ],
     [
-      "the same provider under an alias, with its URL kept",
+      "another provider, with the only copy of a key left as a comment",
       setMain,
+      `model:\n  provider: xai\n  api_key:\n    - one\n    - two\n  default: old\n${kept}`,
+      `model:\n  provider: zai\n  # api_key:\n    # - one\n    # - two\n  default: "4.7"\n${kept}`
+    ],
+    [
+      "a new endpoint",
+      declare,
+      `providers:\n  old: http://old/v1 # mine\n${kept}`,
+      `providers:\n  old: http://old/v1 # mine\n  lab:\n    base_url: http://lab/v1\n${kept}`
+    ],
+    [
+      "the same endpoint, with its URL kept",
+      setModel(false),
       `model:\n  provider: glm\n  base_url: https://open.bigmodel.cn/v4\n${kept}`,
       `model:\n  provider: zai\n  base_url: https://open.bigmodel.cn/v4\n  default: "4.7"\n${kept}`
     ],
@@ -83,6 +100,7 @@ it.each([
   ['{"model": {"provider": "zai", "default": "m"}, "fallback_model": {"provider": "groq", "model": "g"}}'],
   ['model: zai:m\nfallback_providers: \'[{"provider": "groq", "model": "g"}]\'\n'],
   ["model: zai:m\nfallback_providers: [groq:g]\n"],
+  ["model: zai:m\nfallback_providers: groq:g, zai:m\n"],
   ["model:\n  provider: zai\n  default: m\n  fallback_providers:\n    - groq:g\n"],
   ["spare: &spare [groq:g]\nmodel: zai:m\nfallback_providers: *spare\n"]
 ])("adds to and removes from a chain written as %j", async (text) => {
@@ -122,12 +140,7 @@ it.each<[string, string, Edit, RegExp]>([
     (home) => addFallback(home, { provider: "custom", model: "m", baseUrl: "https://u:pw@x.example" }),
     /no secret/
   ],
-  [
-    "a key in place of a name",
-    kept,
-    (home) => addFallback(home, { provider: "xai", model: "m", keyEnv: "sk-1" }),
-    /never the key/
-  ]
+  ["endpoints that are written as a list", "providers: [{name: a, url: b}]\n", declare, /by hand/]
 ])("writes nothing for %s", async (_, text, edit, message) => {
   const expectRefusal: Edit = (home) =>
     Effect.map(Effect.flip(edit(home)), (error) => expect(error.message).toMatch(message)).pipe(Effect.orDie)

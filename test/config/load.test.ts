@@ -12,11 +12,13 @@ it.each([
   "model:\nprovider: custom\ndefault: m\nbase_url: https://x.example/v1\nkey_env: K",
   "defaults: {a: 1}\ndefault: &d {b: 2}\nmodel: custom:box-(x:1):m\nproviders: {'Box (x:1)': {url: x.example/v1, key: $K}}",
   `model: "{'default': 'm', 'base_url': 'https://x.example/v1', 'key_env': 'K'}"`,
+  "default_provider: box\ndefault_model: m\nproviders: {box: {base_url: $URL, key_env: K}}",
+  "model: {default: m, base_url: None}\ncustom_providers: [{name: box, base_url: x.example/v1, key_env: K, models: 'l, m'}]",
   "model: {provider: custom, name: m, api_base: 'https://x.example/v1', apiKey: $K}",
   "\ufeffprovider: custom\r\nmodel: m\r\nbase_url: https://x.example/v1/chat/completions\r\napi_key_env: K\r\n",
   "b: &b {url: 'https://x.example/v1', key_env: K}\nproviders:\n  My Box: {<<: *b}\nmodel: {default: {provider: my-box, model: m}}"
 ])("understands %j", async (text) => {
-  const { routes, warnings } = await chainOf(text, { K: "key" })
+  const { routes, warnings } = await chainOf(text, { K: "key", URL: "https://x.example/v1" })
   expect([routes[0].model, wireOf(routes[0]), warnings]).toEqual(["m", "https://x.example/v1 chat_completions key", []])
 })
 
@@ -57,6 +59,11 @@ it.each<[string, string | RegExp]>([
 it.each([
   ["model: {provider: ollama, default: “m”}", /model.default .* is in curly quotes/],
   ["model: ollama:m\ncron: {model_provder: xai}", /cron.model_provder .* Did you mean model_provider/],
+  ["model: ollama:m\nauxiliary: {provider: xai}", /auxiliary.provider .* under no task/],
+  ["model: ollama:m\nfallback: {provider: xai, model: m}", /^fallback .* List them under fallback_providers.$/],
+  ["model: ollama:m\nfallback: [xai:m]", /^fallback .* List them under fallback_providers.$/],
+  ["model: {provider: ollama, default: m, fallbacks: [xai:m]}", /Did you mean fallback_providers/],
+  ["model: ollama:m\nagent: {fallback_model: xai:m}", /Did you mean fallback_providers, at the top level/],
   ["model: ollama:m\nagent.api_max_retries: 1", /Write api_max_retries: indented under agent:/]
 ])("warns of %j", async (text, warning) => expect((await chainOf(text)).warnings.join()).toMatch(warning))
 

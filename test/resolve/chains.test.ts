@@ -18,6 +18,11 @@ describe("the main chain", () => {
     expect(namesOf(chain)).toEqual(["deepseek:a", "anthropic:b", "openrouter:q/c:free"])
   })
 
+  it("credits the provider to the config when the caller passes only a model", async () => {
+    const { routes } = await chainOf("model: {provider: deepseek}", env, { role: "main", pin: { model: "x" } })
+    expect(routes[0].why).toMatchObject({ provider: "model.provider (config.yaml:1)", model: "the caller's model" })
+  })
+
   it("keeps its fallbacks when the model is switched", async () => {
     const chain = await chainOf(main, env, { role: "main", pin: { provider: "openai", model: "s" } })
     expect(namesOf(chain)).toEqual(["openai:s", "anthropic:b"])
@@ -54,6 +59,11 @@ describe("detection", () => {
     ["model: {provider: sglang, base_url: 'https://openrouter.ai/api/v1'}", /no provider named "sglang"/],
     ["model: olama:qwen3", /Did you mean ollama/],
     ["model: {provider: custom, default: m}", /custom needs a base_url/],
+    ["model: {provider: custom}\nproviders: {lab: http://lab/v1}", /as in custom:lab/],
+    [
+      "model: {provider: lab}\ncustom_provider: []",
+      /no provider named "lab".*\nWarning: .*Did you mean custom_providers/
+    ],
     ["model: {provider: main}", /cannot be main/]
   ])("does not stand in for %j", (text, error) => expect(chainOf(text, env)).rejects.toThrow(error))
 

@@ -23,6 +23,8 @@ describe("where a key may go", () => {
     [{ provider: "deepseek", base_url: proxy }, {}, ["deep"]],
     [{ provider: "deepseek" }, { DEEPSEEK_API_KEY_2: " two\n", DEEPSEEK_API_KEY_4: "four" }, ["deep", "two"]],
     [{ provider: "deepseek", api_key: "${UNSET}" }, {}, []],
+    [{ provider: "deepseek", api_key: "your-api-key-here" }, {}, ["deep"]],
+    [{ provider: "custom", base_url: proxy, api_key: "dummy" }, {}, ["dummy"]],
     [{ provider: "ollama" }, {}, []],
     [{ provider: "deepseek", api_key: "os.environ/MINE" }, { MINE: "mine" }, ["mine"]],
     [{ provider: "deepseek", api_key: "DEEPSEEK_API_KEY" }, {}, []],
@@ -35,6 +37,16 @@ describe("where a key may go", () => {
   ])("%j with %j gets %j", async (model, more, keys) =>
     expect(keysOf((await chainOf({ model: { default: "m", ...model } }, { ...env, ...more })).routes[0])).toEqual(keys)
   )
+
+  it("lends a custom main model's key to its own URL and no other", async () => {
+    const fallback_providers = [proxy, "https://proxy.example/other"].map((base_url) => ({
+      provider: "custom",
+      model: "b",
+      base_url
+    }))
+    const { routes } = await chainOf({ model: { default: "a", base_url: proxy, api_key: "own" }, fallback_providers })
+    expect(routes.map(keysOf)).toEqual([["own"], ["own"], []])
+  })
 
   it("sets aside another vendor's leftover URL and protocol", async () => {
     const chain = await chainOf(
@@ -70,7 +82,12 @@ describe("where a key may go", () => {
 
   it("keeps a URL's secrets out of the route, and its query in", async () => {
     const [route] = (
-      await chainOf({ model: { default: "m", base_url: "https://u:marker@x.example/v1/?api-version=1&key=marker" } })
+      await chainOf({
+        model: {
+          default: "m",
+          base_url: "https://u:marker@x.example/v1/?api-version=1&key=marker&x=a-marker-as-long-as-a-key"
+        }
+      })
     ).routes
     expect([route.baseUrl, route.endpoint]).toEqual(["https://x.example/v1?api-version=1", "https://x.example/v1"])
   })

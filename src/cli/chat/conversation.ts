@@ -4,14 +4,13 @@ import { randomUUID } from "node:crypto"
 import type { Effort } from "../../core/effort.ts"
 import type { LocumError } from "../../core/errors.ts"
 import type { Media, Text } from "../../core/request.ts"
-import type { Call, Failover } from "../../failover/Failover.ts"
+import type { Failover } from "../../failover/Failover.ts"
 import { ActiveChain, makeActiveChain } from "../../library/ActiveChain.ts"
 import { compress, type CompressOptions } from "../../library/compress.ts"
 import { messageOf } from "../../library/request.ts"
-import { estimateTokens } from "../../protocols/fitness.ts"
 import type { Selector } from "../../resolve/route.ts"
 import type { Settings } from "../../resolve/Settings.ts"
-import { chainOf, currentSettings } from "../runtime.ts"
+import { currentSettings } from "../runtime.ts"
 import { type Answer, type Reader, streamAnswer } from "./answer.ts"
 
 /** Ever less is kept whole: a conversation of a few huge messages has no middle by the configured measure. */
@@ -20,14 +19,9 @@ const SQUEEZES: ReadonlyArray<CompressOptions> = [{}, { keepLast: 3 }, { keepFir
 type History = ReadonlyArray<Prompt.Message>
 
 /** The primary's failure names the error, so a backup's overflow shows only in the attempts. */
-const isOverflow = Effect.fnUntraced(function* (error: LocumError, { selector, request }: Call) {
-  if (error._tag === "ConfigError") return false
-  if (error.kind === "context_overflow" || error.attempts.some(({ outcome }) => outcome === "context_overflow"))
-    return true
-  // A route that is known to lack the room is skipped, and never gets to say so.
-  const tokens = estimateTokens(request)
-  return (yield* chainOf(selector)).routes.some(({ traits }) => tokens > (traits.context_length ?? Infinity))
-})
+const isOverflow = (error: LocumError): boolean =>
+  error._tag !== "ConfigError" &&
+  (error.kind === "context_overflow" || error.attempts.some(({ outcome }) => outcome === "context_overflow"))
 
 const asPromptPart = (part: Text | Media) =>
   part.type === "text"
@@ -83,9 +77,8 @@ export class Conversation {
       Effect.tap(({ finish }) => (finish.reason === "content_filter" ? Effect.void : keep)),
       Effect.onInterrupt(() => keep),
       Effect.catch((error) =>
-        isOverflow(error, call).pipe(
-          Effect.flatMap((overflowed) => shorten(asked, overflowed ? squeezes : [], reader)),
-          Effect.flatMap((shorter) => (shorter ? this.#ask(shorter.history, reader, shorter.squeezesLeft) : error))
+        Effect.flatMap(shorten(asked, isOverflow(error) ? squeezes : [], reader), (shorter) =>
+          shorter ? this.#ask(shorter.history, reader, shorter.squeezesLeft) : error
         )
       )
     )

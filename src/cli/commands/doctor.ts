@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { routeLabel } from "../../core/wording.ts"
+import { unusableWarning } from "../../resolve/chain.ts"
 import { distinctBy } from "../../resolve/distinct.ts"
 import type { Route } from "../../resolve/route.ts"
 import { declaredChains, type NamedChain } from "../doctor/chains.ts"
@@ -83,10 +84,10 @@ export const doctor = offline(
         ? []
         : yield* Effect.forEach(chains, (named) => withProgress(drill(named, fault, timeout), `Drilling ${named.name}`))
 
-    const isInTable = (warning: string) => rows.some(({ route }) => route.unusable && warning.endsWith(route.unusable))
+    const inTable = new Set(rows.map(({ route }) => unusableWarning(route)))
     const warnings = [
       ...new Set([
-        ...chains.flatMap(({ chain }) => chain.warnings).filter((warning) => !isInTable(warning)),
+        ...chains.flatMap(({ chain }) => chain.warnings).filter((warning) => !inTable.has(warning)),
         ...rows.flatMap(({ route, finding }) => finding.warnings.map((warning) => `${routeLabel(route)}: ${warning}`)),
         ...(chains[0]?.chain.routes.length === 1 ? ["The main model has no fallback. Add one: locum fallback add"] : [])
       ])

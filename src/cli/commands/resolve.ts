@@ -6,7 +6,7 @@ import type { Credential } from "../../credentials/credential.ts"
 import type { Route } from "../../resolve/route.ts"
 import { inFlags } from "../failure.ts"
 import type * as flags from "../flags.ts"
-import { expiryLabel, keyFingerprint, publicUrl, routeJson } from "../routes.ts"
+import { expiryLabel, keyFingerprint, routeJson } from "../routes.ts"
 import { chainOf, offline, warningLine } from "../runtime.ts"
 import { selectorOf } from "../selector.ts"
 import { notify, print, printJson } from "../terminal/screen.ts"
@@ -25,7 +25,7 @@ const explain = (route: Route, index: number, effort: Effort | undefined, now: n
     ["provider", route.provider, route.why.provider],
     ["model", route.model, route.why.model],
     ["api_mode", route.apiMode, route.why.apiMode],
-    ["base_url", publicUrl(route.baseUrl), route.why.baseUrl],
+    ["base_url", route.baseUrl, route.why.baseUrl],
     ...(level === undefined ? [] : [["reasoning", level, effort ? "--reasoning" : "config.yaml"] as const]),
     ...route.credentials.map((credential) => credentialRow(credential, now))
   ] as const

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { Entry } from "../../config/config.ts"
 import { routeLabel } from "../../core/wording.ts"
+import { unusableWarning } from "../../resolve/chain.ts"
 import { UsageError } from "../failure.ts"
 import type * as flags from "../flags.ts"
 import { pick, type PickerFlags } from "../picker/picker.ts"
@@ -18,15 +19,14 @@ const entryLabel = ({ provider = "", model = "" }: Entry) => [provider, model].f
 const readChain = Effect.map(currentSettings, (snapshot) => {
   const resolved = snapshot.chain({ role: "main" })
   const chain = Result.getOrUndefined(resolved)
+  const byPosition = new Map(chain?.routes.slice(1).map((route) => [route.position, route]))
   const fallbacks = snapshot.config.fallbacks.map((entry) => {
-    const route = chain?.routes.find(({ place, position }) => place === "fallback" && position === entry.position)
+    const route = byPosition.get(entry.position)
     return { number: (entry.position ?? 0) + 1, label: route ? routeLabel(route) : entryLabel(entry), entry, route }
   })
-  const isShown = (warning: string) => chain?.routes.some(({ unusable }) => unusable && warning.endsWith(unusable))
-  const warnings = Result.isSuccess(resolved)
-    ? resolved.success.warnings
-    : [...snapshot.warnings, resolved.failure.message]
-  return { chain, fallbacks, warnings, notices: warnings.filter((warning) => !isShown(warning)) }
+  const shown = new Set(chain?.routes.map(unusableWarning))
+  const warnings = Result.isSuccess(resolved) ? resolved.success.warnings : [resolved.failure.message]
+  return { chain, fallbacks, warnings, notices: warnings.filter((warning) => !shown.has(warning)) }
 })
 
 const showChain = Effect.fnUntraced(function* (json: boolean, saved?: Saved) {

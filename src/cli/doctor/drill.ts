@@ -7,7 +7,7 @@ import { Health } from "../../health/Health.ts"
 import { hurried, probeRequest } from "../probe.ts"
 import type { NamedChain } from "./chains.ts"
 
-const SIMULATED = "simulated by the drill"
+const SIMULATED = "Simulated by the drill."
 
 export type Fault = Kind | "timeout" | "connection"
 
@@ -48,7 +48,7 @@ export const drill: (
   )
   const answer = attempts.find(({ outcome }) => outcome === "ok")
   const isOfAnswerer = (attempt: Attempt) => attempt.endpoint === answer?.endpoint && attempt.model === answer?.model
-  const backupFailed = attempts.some((attempt) => attempt.detail !== SIMULATED && !isOfAnswerer(attempt))
+  const backupFailed = attempts.some((attempt) => !attempt.detail?.startsWith(SIMULATED) && !isOfAnswerer(attempt))
   // A pinned job or task may be meant to have nowhere to go. The main chain never is.
   return { name, answer, attempts, ok: !backupFailed && (answer !== undefined || selector.role !== "main") }
 })

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
+import { endpointsWithUrl } from "../../config/config.ts"
 import type { Profile } from "../../providers/profile.ts"
 import type { Settings, Snapshot } from "../../resolve/Settings.ts"
 import type { UsageError } from "../failure.ts"
@@ -32,8 +33,8 @@ const describe = (snapshot: Snapshot, profile: Profile) => {
 export const pickProvider: (instead: string) => Effect.Effect<string, UsageError, Settings> = Effect.fnUntraced(
   function* (instead) {
     const snapshot = yield* currentSettings
-    const endpoints = [...new Set(snapshot.config.endpoints.values())]
-      .filter(({ name, base_url, enabled }) => enabled && base_url && snapshot.registry.find(name)?.name !== name)
+    const endpoints = endpointsWithUrl(snapshot.config)
+      .filter(({ name }) => snapshot.registry.find(name)?.name !== name)
       .map(({ name }) => ({ title: `${name} - in config.yaml`, value: name }))
     const profiles = snapshot.registry.all.map((profile) => describe(snapshot, profile)).sort((a, b) => a.rank - b.rank)
     return yield* choose("Provider", [...endpoints, ...profiles], instead)

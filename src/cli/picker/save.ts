@@ -12,7 +12,6 @@ import { findProvider } from "../provider-name.ts"
 import { routeKey } from "../routes.ts"
 import { chainOf, currentHome, currentSettings } from "../runtime.ts"
 import { oneLine } from "../terminal/text.ts"
-import { declareEndpoint } from "./declare.ts"
 import type { Picked } from "./picker.ts"
 
 export interface Saved extends Edit.Edited {
@@ -24,6 +23,8 @@ type Saving = Effect.Effect<Saved, Expected, Settings>
 
 const saved = (edited: Edit.Edited, message: string): Saved => ({ ...edited, message: oneLine(message) })
 
+const savedChain = Effect.orElseSucceed(chainOf({ role: "main" }), () => undefined)
+
 const routeOf = (pin: Pin) => Effect.map(chainOf({ role: "main", pin }), ({ routes }) => routes[0])
 
 /** Saves what a pick needs beside its entry: a new endpoint in the config, and a key in the credential store. */
@@ -32,10 +33,11 @@ export const saveAround: (picked: Picked, label: string | undefined) => Effect.E
     const home = yield* currentHome
     const declared = (yield* currentSettings).config.endpoints.get(slug(endpointName ?? ""))
     const name = declared?.name ?? endpointName
+    if (name !== undefined && declared === undefined) {
+      yield* Edit.declareEndpoint(home, name, { baseUrl: pin.baseUrl, apiMode: pin.apiMode })
+    }
     if (apiKey !== undefined) yield* addKey(home, name === undefined ? provider.pool : `custom:${name}`, apiKey, label)
-    if (name === undefined) return pin
-    if (declared === undefined) yield* declareEndpoint(home, name, pin)
-    return { provider: name, model: pin.model }
+    return name === undefined ? pin : { provider: name, model: pin.model }
   })
 
 /** The shortest config entry that gives the pin's route. An alias or a declared entry may hold a key, which is never copied. */
@@ -62,7 +64,13 @@ const choiceOf = Effect.fnUntraced(function* (pin: Pin) {
 
 export const saveMain: (pin: Pin) => Saving = Effect.fnUntraced(function* (pin) {
   const { choice, route } = yield* choiceOf(pin)
-  const edited = yield* Edit.setMainModel(yield* currentHome, choice, (yield* currentSettings).registry)
+  const chain = yield* savedChain
+  // A key under `model` with no provider beside it is nobody's, and must not become the detected provider's.
+  const last = chain?.detectedFrom === undefined ? chain?.routes[0] : undefined
+  const edited = yield* Edit.setMainModel(yield* currentHome, choice, {
+    ofEndpoint: last?.provider !== route.provider || last.endpoint !== route.endpoint,
+    ofModel: chain?.routes[0].model !== route.model
+  })
   return saved(
     edited,
     `${routeLabel(route)} is ${edited.changed ? "now" : "already"} the main model in ${edited.file}.`
@@ -72,7 +80,7 @@ export const saveMain: (pin: Pin) => Saving = Effect.fnUntraced(function* (pin) 
 export const saveFallback: (pin: Pin) => Saving = Effect.fnUntraced(function* (pin) {
   const { choice, route } = yield* choiceOf(pin)
   const home = yield* currentHome
-  const chain = Result.getOrUndefined((yield* currentSettings).chain({ role: "main" }))
+  const chain = yield* savedChain
   const edited = chain?.routes.some((other) => routeKey(other) === routeKey(route))
     ? { file: configFile(home), changed: false }
     : yield* Edit.addFallback(home, choice)
