@@ -9,7 +9,9 @@ import {
   kindOf,
   lets,
   resetOf,
+  RETRY_WAIT_MILLIS,
   servesWithoutCredential,
+  sureBench,
   wasAbandoned
 } from "./rules.ts"
 import { type Route, TASK_TIMEOUT_SECONDS } from "./scenario.ts"
@@ -24,6 +26,14 @@ interface Case extends History, Heard {
   readonly own: ReadonlyArray<Sent>
   readonly text: string
 }
+
+const caseOf = (history: History, heard: Heard): Case => ({
+  ...history,
+  ...heard,
+  chain: chainOf(history.scenario, heard.call),
+  own: history.sent.filter(({ call }) => call === heard.call),
+  text: heard.parts.map((p) => (p.type === "text-delta" ? p.delta : p.type === "text" ? p.text : "")).join("")
+})
 
 type Invariant = (of: Case) => Iterable<string>
 
@@ -59,7 +69,7 @@ const obstacles = (of: Case, route: Route, key: string | undefined, by: number) 
           other.call !== of.call &&
           other.at <= by &&
           other.at >= failure.closedAt &&
-          other.closedAt + 8_000 >= of.call.at &&
+          other.closedAt + RETRY_WAIT_MILLIS >= of.call.at &&
           covers(failure, other, other.keys[0])
       )
   )
@@ -76,6 +86,10 @@ const passedOver = (of: Case, route: Route, by: number) => {
     (key) => !here.some(({ keys }) => keys[0] === key) && obstacles(of, route, key, by).length === 0
   )
 }
+
+/** When it sent this, the call had another route that nothing can have benched. */
+const hadRouteLeft = (of: Case, sent: Sent) =>
+  of.chain.some((route) => !isOn(route, sent) && passedOver(of, route, sent.at).length > 0)
 
 /** The pauses before each request, and after the last. */
 const pausesOf = ({ own, call, endedAt }: Case) =>
@@ -111,6 +125,10 @@ function* answered(of: Case) {
     const isAlone = !of.sent.some((other) => other.call !== call && other.site === route.site && other.at <= endedAt)
     const isRetried = last && kindOf(last) === "transient" && !resetOf(last) && last.fault?.type !== "stall"
     if (isRetried && hasAttempts && isAlone && of.text === "") yield `it did not retry ${label(route)}`
+    const hasRested = of.sent.every(
+      ({ site, at, closedAt }) => site !== route.site || at > endedAt || closedAt + RETRY_WAIT_MILLIS + MINUTE < call.at
+    )
+    if (own.length === 0 && hasRested && poolOf(of, route).length > 0) yield `it gave ${label(route)} no trial`
 
     for (const key of poolOf(of, route)) {
       const benches = obstacles(of, route, key, endedAt)
@@ -142,7 +160,9 @@ function* bounded(of: Case) {
     if (retries.some(({ last }) => last?.fault?.type === "stall")) yield `it retried a timeout with a route left`
   }
 
-  const waits = pauses.flatMap(({ millis, isRetry, mayRetry }) => (isRetry ? [] : [millis - (mayRetry ? 8_000 : 0)]))
+  const waits = pauses.flatMap(({ millis, isRetry, mayRetry }) =>
+    isRetry ? [] : [millis - (mayRetry ? RETRY_WAIT_MILLIS : 0)]
+  )
   const stays = scenario.minSwitchSeconds * scenario.maxAttempts * chain.length
   const waited = sum(waits.filter((millis) => millis > 0))
   if (waited > (scenario.maxWaitSeconds + stays) * 1000) yield `it waited ${waited} ms`
@@ -181,8 +201,30 @@ function* resetsObeyed(of: Case) {
       const isTooSoon = (other: Sent) =>
         other.at > failure.closedAt && other.at <= sent.at && sent.at < other.at + MINUTE
       const isDue = sent.at >= failure.closedAt + MINUTE && !since.some(isTooSoon)
-      const hasRouteLeft = of.chain.some((route) => !isOn(route, sent) && passedOver(of, route, sent.at).length > 0)
-      if (!isDue || hasRouteLeft) yield `at ${sent.at} it ignored the reset that was stated at ${failure.closedAt}`
+      if (!isDue || hadRouteLeft(of, sent))
+        yield `at ${sent.at} it ignored the reset that was stated at ${failure.closedAt}`
+    }
+  }
+}
+
+function* backupIsKept(of: Case) {
+  for (const failure of of.sent) {
+    const bench = sureBench(of, failure)
+    if (bench === undefined || of.call.at <= bench.from) continue
+    const under = of.sent.filter((one) => one.closedAt >= bench.from && covers(failure, one, one.keys[0]))
+    for (const sent of under.filter(({ call }) => call === of.call)) {
+      const ended = under.filter(({ closedAt }) => closedAt <= sent.at)
+      if (ended.some((one) => kindOf(one) === undefined) || !hadRouteLeft(of, sent)) continue
+      if (sent.at < bench.until) yield `at ${sent.at} it ignored the bench of ${bench.from}`
+      // A call that stays for a near reset does not ask for the trial.
+      if (of.scenario.minSwitchSeconds > 0) continue
+      const isTrial = (other: Sent) =>
+        other.call.at > bench.from &&
+        other.at <= sent.at &&
+        sent.at < Math.min(other.closedAt, other.call.at + MINUTE) &&
+        ended.every(({ closedAt }) => closedAt + RETRY_WAIT_MILLIS < other.call.at) &&
+        of.heard.some((heard) => heard.call === other.call && hadRouteLeft(caseOf(of, heard), other))
+      if (under.some((other) => other !== sent && isTrial(other))) yield `at ${sent.at} it joined another call's trial`
     }
   }
 }
@@ -212,18 +254,13 @@ const invariants: Readonly<Record<string, Invariant>> = {
   "no key reaches a foreign host": keysStayHome,
   "only declared routes are called": onlyDeclared,
   "a stated reset is obeyed": resetsObeyed,
+  "calls keep to the backup until one has tried the route": backupIsKept,
   "no output is repeated or passed off as whole": outputIsHonest
 }
 
 export const violationsIn = (history: History): ReadonlyArray<string> =>
   history.heard.flatMap((heard) => {
-    const of: Case = {
-      ...history,
-      ...heard,
-      chain: chainOf(history.scenario, heard.call),
-      own: history.sent.filter(({ call }) => call === heard.call),
-      text: heard.parts.map((p) => (p.type === "text-delta" ? p.delta : p.type === "text" ? p.text : "")).join("")
-    }
+    const of = caseOf(history, heard)
     return Object.entries(invariants).flatMap(([name, check]) =>
       Array.from(check(of), (problem) => `Broken: ${name}. Call ${heard.call.id}: ${problem}.`)
     )

@@ -66,7 +66,25 @@ export interface Bench {
 }
 
 /** A failure is benched once its retries are over, which is at most this much later. */
-const RETRY_WAIT_MILLIS = 8_000
+export const RETRY_WAIT_MILLIS = 8_000
+
+const scheduleOf = (failure: Sent) =>
+  kindOf(failure) === "transient" ? { first: 15_000, most: 300_000 } : { first: 60_000, most: 14_400_000 }
+
+/** When a failure was benched and the earliest that this can end, if nothing in the log leaves it in doubt. */
+export const sureBench = ({ sent, heard }: History, failure: Sent): { from: number; until: number } | undefined => {
+  const { call, keys, closedAt } = failure
+  if (!covers(failure, failure, keys[0]) || wasAbandoned(failure) || benchesNothing(failure)) return undefined
+  const reset = resetOf(failure)
+  if (reset !== undefined) return { from: closedAt, until: reset }
+  const next = sent.slice(sent.indexOf(failure) + 1).find((other) => other.call === call)
+  const caller = heard.find((one) => one.call === call)
+  const from = next?.at ?? (caller?.outcome === "failed" ? caller.endedAt : undefined)
+  if (from === undefined || (next !== undefined && covers(failure, next, next.keys[0]))) return undefined
+  // Another call's bench may have cut the retries short, and then it is the only one.
+  const hadCompany = sent.some((other) => other.call !== call && other.at <= from && covers(other, failure, keys[0]))
+  return hadCompany ? undefined : { from, until: closedAt + scheduleOf(failure).first }
+}
 
 export const benchesOn = (
   { sent }: History,
@@ -78,7 +96,7 @@ export const benchesOn = (
   return failures.map((failure) => {
     const kind = kindOf(failure)
     const steps = failures.filter((other) => kindOf(other) === kind && other.closedAt <= failure.closedAt).length
-    const [first, most] = kind === "transient" ? [15_000, 300_000] : [60_000, 14_400_000]
+    const { first, most } = scheduleOf(failure)
     const guess = failure.closedAt + Math.min(first * 2 ** (steps - 1), most) + RETRY_WAIT_MILLIS
     const reset = resetOf(failure)
     const mayClimb = reset === undefined || (kind === "capacity" && steps > 1 && guess > reset)
