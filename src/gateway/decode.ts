@@ -33,6 +33,6 @@ export const decode = (dialect: Dialect, text: string, headers: ClientHeaders): 
   } catch (error) {
     if (!(error instanceof InvalidRequest)) throw error
     const param = error.field === BODY ? undefined : error.field
-    return Result.fail({ status: 400, code: "invalid_request", message: error.message, param })
+    return Result.fail({ ...error.answer, message: error.message, param })
   }
 }

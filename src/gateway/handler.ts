@@ -107,10 +107,11 @@ export const makeHandler: (options?: HandlerOptions) => Effect.Effect<Handler, n
       return relay.finish
     })
 
-    const countTokens: Endpoint = (turn) =>
-      Effect.map(decoded(turn), ({ exchange }) =>
-        sendJson(turn.outgoing, 200, { input_tokens: estimateTokens(exchange.request) })
-      )
+    const countTokens: Endpoint = Effect.fnUntraced(function* (turn: Turn) {
+      const { model, exchange } = yield* decoded(turn)
+      yield* selectorFor(model, settings)
+      sendJson(turn.outgoing, 200, { input_tokens: estimateTokens(exchange.request) })
+    })
 
     const catalogueOf = (dialect: Dialect) => (dialect === messages ? anthropicCatalogue : openaiCatalogue)
 

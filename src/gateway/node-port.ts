@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type { HttpServerRequest } from "effect/http/HttpServerRequest"
 import type { IncomingMessage, ServerResponse } from "node:http"
 import type { Incoming, Outgoing } from "./port.ts"
-import type { Problem } from "./problem.ts"
+import { INVALID, type Problem } from "./problem.ts"
 
 export const MEGABYTE: number = 1024 * 1024
 
@@ -13,7 +13,7 @@ const tooLarge = (maxBytes: number): Problem => ({
 })
 
 const COMPRESSED: Problem = { status: 415, code: "unsupported_encoding", message: "Send the body uncompressed." }
-const CUT: Problem = { status: 400, code: "invalid_request", message: "The body ended early." }
+const CUT: Problem = { ...INVALID, message: "The body ended early." }
 
 /** The server's `MaxBodySize` stops a body whose length is not declared. */
 const bodyOf = (request: HttpServerRequest, { headers }: IncomingMessage, maxBytes: number): Incoming["body"] => {

@@ -16,6 +16,11 @@ export interface Problem {
   readonly headers?: Headers | undefined
 }
 
+export const INVALID: Pick<Problem, "status" | "code"> = { status: 400, code: "invalid_request" }
+
+/** On this, Anthropic's SDK sends the whole conversation again. */
+export const THREAD_LOST: Pick<Problem, "status" | "code"> = { status: 404, code: "thread_not_found" }
+
 export const OVERFLOW_CODE = "context_length_exceeded"
 
 /** A provider's 401 or 404 becomes 502, or clients would blame the gateway's token or the model name they sent. */
@@ -27,7 +32,7 @@ const byKind: Record<Kind, Pick<Problem, "status" | "code">> = {
   not_found: { status: 502, code: "upstream_model_not_found" },
   context_overflow: { status: 400, code: OVERFLOW_CODE },
   content_policy: { status: 400, code: "content_policy_violation" },
-  bad_request: { status: 400, code: "invalid_request" }
+  bad_request: INVALID
 }
 
 const isLimit = ({ outcome }: Attempt) => outcome === "capacity" || outcome === "rate_limit"

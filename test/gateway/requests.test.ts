@@ -39,7 +39,6 @@ describe("a bad body", () => {
     ["responses", { input: "hi", reasoning: { effort: "lots" } }, "reasoning.effort must be one of"],
     ["messages", user([{ type: "tool_result" }]), "messages[0].content[0].tool_use_id is required."],
     ["chat/completions", { ...hello, tool_choice: { type: "allowed_tools" } }, "tool_choice is not supported"],
-    ["messages", { ...hello, thread: { type: "continue", previous_message_id: "msg_1" } }, "thread is not supported"],
     ["messages", { ...hello, tool_choice: { type: "tool" } }, "tool_choice.name is required."]
   ])("to %s gets a 400 that names the fault (%#)", async (path, body, message) => {
     const { post, provider } = await startWith()

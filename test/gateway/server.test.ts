@@ -253,7 +253,10 @@ describe("model names", () => {
   })
 
   it("knows a built-in provider's prefix", async () => {
-    await expect((await start()).openai.models.retrieve("openrouter:some/model")).rejects.toMatchObject({ status: 404 })
+    const { openai, anthropic } = await start()
+    const model = "openrouter:some/model"
+    await expect(openai.models.retrieve(model)).rejects.toMatchObject({ status: 404 })
+    await expect(anthropic.messages.countTokens({ ...hello, model })).rejects.toMatchObject({ status: 404 })
   })
 
   it("lists them for both official clients", async () => {

@@ -1,14 +1,17 @@
 import * as Predicate from "effect/Predicate"
 import { type Effort, efforts } from "../../core/effort.ts"
 import { isObject, type Json, type JsonObject } from "../../core/json.ts"
+import { INVALID, type Problem } from "../problem.ts"
 
 /** Thrown by the decoders, which walk whole conversations and so are plain functions rather than Schemas. */
 export class InvalidRequest extends Error {
   readonly field: string
+  readonly answer: Pick<Problem, "status" | "code">
 
-  constructor(field: string, complaint: string) {
+  constructor(field: string, complaint: string, answer: InvalidRequest["answer"] = INVALID) {
     super(`${field} ${complaint}`)
     this.field = field
+    this.answer = answer
   }
 }
 

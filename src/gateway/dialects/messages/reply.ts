@@ -1,6 +1,6 @@
 import type { Finish, FinishReason, Reply, ReplyPart, Usage } from "../../../core/reply.ts"
 import type { Seal, ToolCall } from "../../../core/request.ts"
-import { OVERFLOW_CODE, type Problem } from "../../problem.ts"
+import { OVERFLOW_CODE, type Problem, THREAD_LOST } from "../../problem.ts"
 import { attemptsOf, namedEvent, provenance, type Stamp, type StreamWriter, type Wire } from "../dialect.ts"
 import { passthrough } from "../native.ts"
 import { carried, pack } from "../seals.ts"
@@ -23,6 +23,7 @@ export const errorBody = ({ status, code, message, attempts }: Problem): Wire =>
   error: {
     type: errorTypes[status] ?? (status >= 500 ? "api_error" : "invalid_request_error"),
     message: code === OVERFLOW_CODE && !OVERFLOW_WORDING.test(message) ? `prompt is too long: ${message}` : message,
+    details: code === THREAD_LOST.code ? { error_code: code } : undefined,
     attempts: attempts && attemptsOf(attempts)
   }
 })

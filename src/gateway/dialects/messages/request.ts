@@ -3,19 +3,20 @@ import type { Json, JsonObject } from "../../../core/json.ts"
 import type { Media, Message, Opaque, Part, Request, Text, Tool, ToolChoice } from "../../../core/request.ts"
 import { pdf } from "../../../protocols/hand-off/media.ts"
 import { redactedPrefix } from "../../../protocols/seals.ts"
+import { THREAD_LOST } from "../../problem.ts"
 import type { ClientHeaders } from "../dialect.ts"
 import {
   boolean,
   count,
   each,
   effort,
+  InvalidRequest,
   nonEmpty,
   number,
   object,
   oneOf,
   optional,
   type Read,
-  refuse,
   string,
   strings
 } from "../fields.ts"
@@ -29,7 +30,7 @@ const { beyond, opaque } = passthrough(PROTOCOL)
 const unknownOf = {
   // `thinking` and `output_config` are read too, but Anthropic gets them as they came.
   body: beyond(
-    "model messages system stream tools tool_choice max_tokens temperature top_p stop_sequences output_format"
+    "model messages system stream tools tool_choice max_tokens temperature top_p stop_sequences output_format thread"
   ),
   message: beyond("role content"),
   text: beyond("type text parsed_output"),
@@ -156,8 +157,9 @@ const effortOfThinking = (thinking: JsonObject | undefined): Effort | undefined 
 const NO_CAP = 128_000
 
 export const decodeRequest = (body: JsonObject, headers: ClientHeaders): Request => {
-  const thread = optional(object, body.thread, "thread")
-  refuse(thread?.type === "continue", "thread", "the gateway stores nothing, so send the whole conversation")
+  if (optional(object, body.thread, "thread")?.type === "continue") {
+    throw new InvalidRequest("thread", "is not kept by the gateway, so send the whole conversation.", THREAD_LOST)
+  }
   const system = optional(systemContent, body.system, "system")
   const turns = nonEmpty(each(body.messages, "messages", turn), "messages").flat()
   const { functions, others } = toolsOf(body.tools)
