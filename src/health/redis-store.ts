@@ -29,19 +29,48 @@ export const layerRedisStore = (options: RedisOptions): Layer.Layer<HealthStore,
     HealthStore,
     Effect.gen(function* () {
       const key = options.key ?? "locum:health"
+      let closed = false
       const client = yield* Effect.acquireRelease(makeClient(options.url), (made) =>
-        Effect.sync(() => made.isOpen && made.destroy())
+        Effect.sync(() => {
+          closed = true
+          if (made.isOpen) made.destroy()
+        })
       )
       // Channels are common to all of a server's databases.
       const channel = `${key}@${client.options.database ?? 0}`
       let benches: Benches = new Map()
       let trouble = "not connected yet"
-      const learn = (text: string | null) => void (benches = decodeBenches(text))
+      const note = (error: unknown) => void (trouble = error instanceof Error ? error.message : String(error))
+      // No value at all means that the server has lost it, and then this process's copy is the best there is.
+      const benchesIn = (text: string | null) => (text === null ? benches : decodeBenches(text))
+      const learn = (text: string | null) => void (benches = benchesIn(text))
+
+      const modify = async (change: (benches: Benches) => Benches) => {
+        if (!client.isReady) throw new Error(trouble)
+        for (let conflict = 0; conflict < MAX_CONFLICTS; conflict++) {
+          const before = await patiently(client.get(key))
+          const after = encodeBenches(change(benchesIn(before)))
+          if (after === before) return learn(after)
+          const write = client.eval(COMPARE_AND_SET, { keys: [key], arguments: [before ?? "", after, channel] })
+          // Reading again in the same breath keeps this process's view in step with the messages it is sent.
+          const [written] = await patiently(Promise.all([write, client.get(key).then(learn)]))
+          if (written === 1) return
+        }
+        throw new Error("too many writers at once")
+      }
+
       const catchUp = async () => {
         await client.subscribe(channel, learn)
-        learn(await client.get(key))
+        const text = await client.get(key)
+        learn(text)
+        if (text === null && benches.size > 0) await modify((known) => known)
       }
-      const note = (error: unknown) => void (trouble = error instanceof Error ? error.message : String(error))
+
+      // The client can reconnect by itself, but its timer would keep a finished script from exiting.
+      const connect = () => {
+        if (!closed && !client.isOpen) client.connect().catch(note)
+      }
+      client.on("error", () => setTimeout(connect, RECONNECT_MILLIS).unref())
 
       // Start-up waits for the first answer, so that the first call obeys what others know, but never fails on it.
       yield* Effect.promise(() =>
@@ -49,25 +78,11 @@ export const layerRedisStore = (options: RedisOptions): Layer.Layer<HealthStore,
           new Promise<void>((settle) => {
             client.on("error", (error) => settle(note(error)))
             client.on("ready", () => void catchUp().catch(note).then(settle))
-            client.connect().catch(note)
+            connect()
           })
         ).catch(note)
       )
       client.unref()
-
-      const modify = async (change: (benches: Benches) => Benches) => {
-        if (!client.isReady) throw new Error(trouble)
-        for (let conflict = 0; conflict < MAX_CONFLICTS; conflict++) {
-          const before = (await patiently(client.get(key))) ?? ""
-          const after = encodeBenches(change(decodeBenches(before)))
-          if (after === before) return learn(after)
-          const write = client.eval(COMPARE_AND_SET, { keys: [key], arguments: [before, after, channel] })
-          // Reading again in the same breath keeps this process's view in step with the messages it is sent.
-          const [written] = await patiently(Promise.all([write, client.get(key).then(learn)]))
-          if (written === 1) return
-        }
-        throw new Error("too many writers at once")
-      }
 
       return HealthStore.of({
         current: Effect.sync(() => benches),
@@ -92,7 +107,7 @@ const makeClient = Effect.fnUntraced(function* (url: RedisOptions["url"]) {
         // RESP3 lets one connection both subscribe and write, so that replies and messages arrive in order.
         RESP: 3,
         disableOfflineQueue: true,
-        socket: { connectTimeout: PATIENCE_MILLIS, reconnectStrategy: () => RECONNECT_MILLIS }
+        socket: { connectTimeout: PATIENCE_MILLIS, reconnectStrategy: false }
       }),
     catch: () => new ConfigError({ message: "state.redis_url is not a redis:// or rediss:// URL." })
   })

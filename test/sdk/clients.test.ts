@@ -7,7 +7,7 @@ import * as Effect from "effect/Effect"
 import OpenAI from "openai"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
 import { type Options, withFailover } from "../../src/sdk/index.ts"
-import { Step } from "../../src/testing/index.ts"
+import { startFake, Step } from "../../src/testing/index.ts"
 import { chainOf, fake, hello, limited, scratchFolder, smallest } from "../gateway/harness.ts"
 import { dialects, loops } from "../gateway/tool-loops.ts"
 
@@ -125,17 +125,19 @@ it("names a broken config's line, and works once it is mended", async () => {
   expect((await openai.chat.completions.create(hello)).choices[0]?.message.content).toBe("Mended")
 })
 
-it("lets a script that never closes its client exit", async () => {
-  const home = scratchFolder()
-  writeFileSync(
-    join(home, "config.yaml"),
-    JSON.stringify(chainOf((await fake(limited)).entry(), (await fake("Bye")).entry()))
-  )
-  const script = `
+it.each(["a file", "a Redis that is down"])(
+  "lets a script that never closes its client exit, with health in %s",
+  async (store) => {
+    const [home, primary, backup, gone] = [scratchFolder(), await fake(limited), await fake("Bye"), await startFake()]
+    await gone.close()
+    const state = store === "a file" ? {} : { redis_url: `redis://127.0.0.1:${gone.port}` }
+    writeFileSync(join(home, "config.yaml"), JSON.stringify({ ...chainOf(primary.entry(), backup.entry()), state }))
+    const script = `
     import { withFailover } from "locum/sdk"
     import OpenAI from "openai"
     console.log(await withFailover(OpenAI).chat.completions.stream(${JSON.stringify(hello)}).finalContent())`
-  const options = { env: { LOCUM_HOME: home }, timeout: 20_000 }
-  const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", script], options)
-  expect(stdout).toBe("Bye\n")
-})
+    const options = { env: { LOCUM_HOME: home }, timeout: 20_000 }
+    const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", script], options)
+    expect(stdout).toBe("Bye\n")
+  }
+)

@@ -39,6 +39,16 @@ describe("the Redis store", () => {
     })
   )
 
+  it.live("gives a Redis that restarts empty its benches back", () =>
+    Effect.gen(function* () {
+      const { url, port, kill } = yield* redis
+      const store = Locum.redis({ url })
+      const [one, two] = [yield* processOn(store), yield* processOn(store)]
+      yield* Effect.all([one.bench("x"), two.sees("x"), kill, redisOn(port)])
+      yield* Effect.all([(yield* processOn(store)).sees("x"), one.sees("x"), two.sees("x")])
+    })
+  )
+
   it.live("gives a trial without a frozen Redis's consent", () =>
     Effect.gen(function* () {
       const { url, child } = yield* redis
@@ -117,7 +127,8 @@ describe("three gateways on one Redis", () => {
       a.script("from a")
       yield* redisOn(server.port)
       yield* until(() => Effect.map(info(server.url, "pubsub_clients"), (clients) => clients === 3))
-      yield* Effect.andThen(Effect.sleep(1100), askAll)
+      // Each gateway writes what it learnt meanwhile at its next call, which may also be a trial that must end.
+      yield* Effect.all([Effect.sleep(1100), askAll, Effect.sleep(250)])
       a.script(Step.fail("capacity"))
       const before = a.count
       yield* Effect.andThen(gateways[0], Effect.sleep(250))
