@@ -73,7 +73,7 @@ export const oneProvider = { provider: word("provider", "A provider, or an endpo
 export const credential = {
   type: oneOf("type", ["api-key", "oauth"], "An API key, read from a hidden prompt or standard input, or a login"),
   label: text("label", "TEXT", "A name for the credential"),
-  browser: optional(Flag.Boolean("browser"), "", "Whether a browser on this machine finishes the login"),
+  browser: optional(Flag.Boolean("browser"), "", "Finish the login in a browser on this machine (or --no-browser)"),
   region: oneOf("region", ["cn"], "Sign in to MiniMax's service in China")
 }
 
@@ -81,7 +81,11 @@ export const picker = {
   ...pin,
   ...credential,
   name: text("name", "NAME", "Declare a custom endpoint under this name"),
-  check: optional(Flag.Boolean("check"), "", "Call the route before saving it (default: only after prompts)")
+  check: optional(
+    Flag.Boolean("check"),
+    "",
+    "Call the route before saving it (or --no-check). By default it is called only after prompts"
+  )
 }
 
 export const fallbackRemove = {
@@ -122,7 +126,7 @@ export const serve = {
       () => "a port from 0 to 65535"
     ),
     "N",
-    "The port; 0 picks a free one"
+    "The port (default: 4141); 0 picks a free one"
   ),
   host: text("host", "HOST", "The address to listen on (default: 127.0.0.1)")
 }

@@ -81,7 +81,7 @@ const settingUp = [
     "Pick the main provider, credential and model",
     flags.picker,
     async () => (await setup()).model
-  ).pipe(examples("locum model", "locum model --provider anthropic --model claude-sonnet-5 --type api-key < key.txt")),
+  ).pipe(examples("locum model", "locum model -m anthropic:claude-sonnet-5 --type api-key < key.txt")),
   command("fallback", "Show or change the main model's fallbacks", {}, async () => (await setup()).fallbackMenu).pipe(
     Command.withSubcommands(fallbackVerbs)
   ),

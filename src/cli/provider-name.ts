@@ -26,7 +26,7 @@ export const findProvider: (given: string) => Effect.Effect<Named, UsageError, S
     const context: Context = { ...snapshot, home: undefined, sourceOf: String, declaredEntry: () => undefined }
     const target = findTarget(context, given)
     if (target === undefined) {
-      const message = unknownProvider(context, { ...blankEntry("The command line"), provider: given })
+      const message = unknownProvider(context, { ...blankEntry("PROVIDER"), provider: given })
       return yield* new UsageError({ message })
     }
     const name = nameOf(target)

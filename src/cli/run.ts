@@ -20,19 +20,27 @@ import { flush, print } from "./terminal/screen.ts"
 
 const INTERRUPTED = 130
 
-const args = process.argv.slice(2)
+const typed = process.argv.slice(2)
+const args = typed[0] === "help" ? [...typed.slice(1), "--help"] : typed
 
 /** A mistake gets its own line and a pointer, where the default would bury it under the whole help. */
 const presenter: CliOutput.Presenter = {
   present: (event) => {
     if (event._tag === "Version") return print(event.version)
-    if (event._tag === "Help") return CliOutput.defaultPresenter.present(event)
+    if (event._tag === "Help") {
+      return Effect.flatMap(
+        Effect.promise(() => import("./help.ts")),
+        ({ helpLines }) => print(...helpLines(event.helpDoc))
+      )
+    }
     // A stray word after `auth add` is likely to be a key, and the parser would repeat it.
     const isStray = event.errors.some(({ _tag }) => _tag === "UnexpectedArgument" || _tag === "UnrecognizedOption")
     const problems =
       isStray && event.commandPath.join(" ") === "locum auth add"
         ? ["Unexpected argument. A key is never an argument: type it at the prompt, or pipe it to standard input."]
-        : event.errors.map((error) => error.message.replace(/\s+/g, " "))
+        : event.errors.map((error) =>
+            error.message.replace(/\s+Did you mean this\?\s+(\S+)[^]*/, ". Did you mean $1?").replace(/\s+/g, " ")
+          )
     const message = [...problems, `See \`${event.commandPath.join(" ")} --help\`.`].join("\n")
     return reportFailure(new UsageError({ message }), args.includes("--json"))
   }

@@ -60,9 +60,10 @@ const nothingConfigured = ({ home }: Context): string => {
       ? ["Set model.provider in the config, or a key such as OPENROUTER_API_KEY, ANTHROPIC_API_KEY or OPENAI_API_KEY."]
       : [
           "Do one of these:",
-          `  set OPENROUTER_API_KEY, ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY, in the shell or in ${envFile(home)}`,
-          "  run locum model, to pick any provider or a local server",
-          `  set model.provider in ${configFile(home)}`
+          "  - run locum model, to pick any provider or a local server",
+          "  - set OPENROUTER_API_KEY, ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY,",
+          `    in the shell or in ${envFile(home)}`,
+          `  - set model.provider in ${configFile(home)}`
         ]
   return `No provider is chosen, and no API key was found. ${lines.join("\n")}`
 }

@@ -89,7 +89,8 @@ export const providerPool = (context: Context, profile: Profile, url: URL): Foun
 
 const howToAdd = ({ name, env_vars = [], general_env_vars = [], auth }: Profile): string => {
   const key =
-    env_vars.findLast((other) => other.endsWith("_API_KEY")) ??
+    env_vars.find((other) => other === `${name.toUpperCase()}_API_KEY`) ??
+    env_vars.find((other) => other.endsWith("_API_KEY")) ??
     env_vars.find((other) => !general_env_vars.includes(other)) ??
     env_vars[0]
   const ways = [key && `set ${key}`, `run locum auth add ${name}`, auth === "entra" && "set auth_mode: entra_id"]

@@ -96,7 +96,7 @@ describe("one answer", () => {
 
 describe("mistakes", () => {
   it.each([
-    [["chta"], "chat"],
+    [["chta"], "Did you mean chat?"],
     [["chat", "--modle", "x", "hi"], "--model"],
     [["chat", "--reasoning", "hard", "hi"], "medium"],
     [["chat", "--cron", "--delegation", "hi"], "only one of"],
@@ -135,10 +135,9 @@ describe("every command", () => {
   it("has --help and --version", async () => {
     const home = makeHome()
     expect(await home.run(["--version"])).toMatchObject({ code: 0, stdout: `${version}\n` })
-    expect(await home.run(["fallback", "add", "--help"])).toMatchObject({
-      code: 0,
-      stdout: expect.stringContaining("--home")
-    })
+    const help = await home.run(["fallback", "add", "--help"])
+    expect(help).toMatchObject({ code: 0, stdout: expect.stringMatching(/--model, -m ID[^]*--home DIR/) })
+    expect(await home.run(["help", "fallback", "add"])).toEqual(help)
   })
 })
 

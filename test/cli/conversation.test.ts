@@ -80,6 +80,12 @@ describe.skipIf(!hasPty)("a conversation on a terminal", () => {
     expect((await home.json(["resolve"])).routes[0]).toMatchObject({ provider: "a", model: "other" })
   })
 
+  it("points out what may be a misspelt provider", async () => {
+    const { reply, see } = (await makePair("ok")).home.terminal(["chat"])
+    await reply("> ", "/model olama:qwen3\r")
+    await see("Did you mean the provider ollama?")
+  })
+
   it("sends a paste of several lines as one message", async () => {
     const { a, home } = await makePair("got it")
     const { reply, see } = home.terminal(["chat"])

@@ -138,4 +138,11 @@ describe("tables", () => {
     ])
     expect(lines.map((line) => render(line, false))).toEqual(["模型      a", "e\u0301 !       b", "wide one  c"])
   })
+
+  it("fold the last column to the terminal's width, under the row if there is no room beside it", () => {
+    const shown = (first: string) =>
+      table([[first, "one two three four five six seven eight"]], "", 30).map((line) => render(line, false))
+    expect(shown("ab")).toEqual(["ab  one two three four five\n    six seven eight"])
+    expect(shown("a long name")).toEqual(["a long name  \n    one two three four five\n    six seven eight"])
+  })
 })

@@ -34,6 +34,16 @@ describe("with flags", () => {
     expect(server.requests[0]?.key).toBe("lab-secret")
   })
 
+  it("fallback add keeps a key with the foreign URL that it was given for", async () => {
+    const server = await fake("hello")
+    const { home } = await makePair("ok", { config: { fallback_providers: [] } })
+    const flags = ["--provider", "deepseek", "--base-url", server.url, "--model", "m", "--type", "api-key"]
+    await home.run(["fallback", "add", ...flags], "proxy-secret")
+    await home.run(["doctor", "--live"])
+    expect(server.requests.map(({ key }) => key)).toEqual(["proxy-secret"])
+    expect((await home.run(["auth", "status", "deepseek"])).code).toBe(1)
+  })
+
   it("a bare --model keeps the provider and its key", async () => {
     const home = makeHome(notes, { MY_KEY: "real-secret" })
     await home.run(["model", "--model", "deepseek-reasoner"])
@@ -125,13 +135,26 @@ describe.skipIf(!hasPty)("the picker", () => {
     await reply("second", keys.down + keys.enter)
     await see("not authorised")
     await reply("What now?", keys.enter)
-    await reply("Credential", keys.down + keys.enter)
+    await reply("Credential", keys.enter)
     await reply("API key for", `right-key${keys.enter}`)
     await see("is now the main model")
     expect(await code).toBe(0)
     expect(raw() + home.read("config.yaml")).not.toMatch(/right-key|wrong-key/)
     expect(home.read("locum-credentials.json")).not.toContain("wrong-key")
     expect(await home.json(["chat", "hi"])).toMatchObject({ text: "hello", model: "second" })
+  })
+
+  it("asks for the URL again when nothing answers there", async () => {
+    const [gone, server] = [await fake(), await fake("hello", { models: ["only"] })]
+    await gone.stop()
+    const { reply, see } = makeHome().terminal(["model", "--provider", "vllm", "--base-url", gone.url])
+    await reply("Credential", keys.enter)
+    await reply("Model id", `m${keys.enter}`)
+    await reply("Change the URL", keys.enter)
+    await reply("Base URL", keys.ctrlU + server.url + keys.enter)
+    await reply("No key", keys.enter)
+    await reply("only", keys.enter)
+    await see("vllm:only is now the main model")
   })
 
   it("falls back on the offline list, and saves nothing if it is left", async () => {

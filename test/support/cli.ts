@@ -41,7 +41,7 @@ export interface Home {
   readonly terminal: (args: ReadonlyArray<string>) => Terminal
 }
 
-export const keys = { enter: "\r", down: "\x1b[B", ctrlC: "\x03", ctrlD: "\x04" } as const
+export const keys = { enter: "\r", down: "\x1b[B", ctrlC: "\x03", ctrlD: "\x04", ctrlU: "\x15" } as const
 
 export const finished = async (child: ChildProcessWithoutNullStreams): Promise<Ran> => {
   const output = { stdout: "", stderr: "" }

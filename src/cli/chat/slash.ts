@@ -60,7 +60,14 @@ const model: Handler = Effect.fnUntraced(function* (words, conversation) {
   if (to === undefined && !global) return yield* showModels(conversation)
   if (to !== undefined) {
     const route = yield* Effect.provideService(switchModel(to), ActiveChain, conversation.chain)
-    yield* print(oneLine(`Now using ${routeLabel(route)}.`))
+    // Ids hold colons too, so what may be a misspelt provider is only pointed out.
+    const [, prefix] = (provider === undefined && route.model === name && /^([^:/]+):/.exec(name)) || []
+    const meant = prefix && (yield* currentSettings).registry.suggest(prefix)
+    yield* print(
+      oneLine(
+        `Now using ${routeLabel(route)}.${meant && meant !== prefix ? ` Did you mean the provider ${meant}?` : ""}`
+      )
+    )
   }
   const persists = !session && provider === undefined && (yield* currentSettings).config.persistSwitchByDefault
   const { pin } = conversation.chain.get()

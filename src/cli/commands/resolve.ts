@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Effort } from "../../core/effort.ts"
 import { routeLabel } from "../../core/wording.ts"
 import type { Credential } from "../../credentials/credential.ts"
+import { unusableWarning } from "../../resolve/chain.ts"
 import type { Route } from "../../resolve/route.ts"
 import { inFlags } from "../failure.ts"
 import type * as flags from "../flags.ts"
@@ -53,6 +54,7 @@ export const resolve = offline(
     }
     const now = yield* Clock.currentTimeMillis
     yield* print(...routes.flatMap((route, index) => explain(route, index, input.reasoning, now)))
-    yield* notify(...warnings.map(warningLine))
+    const shown = new Set(routes.map(unusableWarning))
+    yield* notify(...warnings.filter((warning) => !shown.has(warning)).map(warningLine))
   })
 )

@@ -2,11 +2,14 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { Entry } from "../../config/config.ts"
 import { routeLabel } from "../../core/wording.ts"
+import { ownsHost } from "../../providers/hosts.ts"
+import { addressOf } from "../../resolve/address.ts"
 import { unusableWarning } from "../../resolve/chain.ts"
 import { UsageError } from "../failure.ts"
 import type * as flags from "../flags.ts"
 import { pick, type PickerFlags } from "../picker/picker.ts"
 import { dropFallback, dropFallbacks, saveAround, type Saved, saveFallback, saveMain } from "../picker/save.ts"
+import { findProvider } from "../provider-name.ts"
 import { routeJson, routeRow } from "../routes.ts"
 import { currentSettings, offline, warningLine } from "../runtime.ts"
 import { canPrompt, choose, confirm } from "../terminal/prompts.ts"
@@ -67,8 +70,17 @@ export const model = offline(
   })
 )
 
+/** In a fallback, a URL off the vendor's hosts makes a custom endpoint, and a key must be saved for that. */
+const asFallback = Effect.fnUntraced(function* (input: PickerFlags) {
+  const url = addressOf(input.baseUrl)?.url
+  if (input.provider === undefined || url === undefined) return input
+  const { profile } = yield* findProvider(input.provider)
+  return profile && !profile.local && !ownsHost(profile, url) ? { ...input, provider: "custom" } : input
+})
+
 const add = Effect.fnUntraced(function* (input: flags.Input & PickerFlags) {
-  yield* showChain(input.json, yield* saveFallback(yield* saveAround(yield* pick(input), input.label)))
+  const picked = yield* pick(yield* asFallback(input))
+  yield* showChain(input.json, yield* saveFallback(yield* saveAround(picked, input.label)))
 })
 
 const remove = Effect.fnUntraced(function* ({ json, position }: flags.Input<typeof flags.fallbackRemove>) {

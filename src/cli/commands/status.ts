@@ -36,8 +36,9 @@ const benchesTable = (benches: ReadonlyArray<Bench>, now: number): ReadonlyArray
       `${durationLabel((bench.until - now) / 1000)}${bench.stated ? ", as stated" : ""}`
     ])
   ])
-  const detail = ({ endpoint, message }: Bench) => dim(`  ${endpoint}: ${shorten(oneLine(message), 160)}`)
-  return [heading, ...benches.flatMap((bench, index) => [rows[index] ?? "", detail(bench)])]
+  const detail = ({ endpoint, message }: Bench) =>
+    table([[dim(`${endpoint}: ${shorten(oneLine(message), 160)}`)]], "  ")
+  return [heading, ...benches.flatMap((bench, index) => [rows[index] ?? "", ...detail(bench)])]
 }
 
 export const showStatus: (json: boolean) => Effect.Effect<void, never, Health> = Effect.fnUntraced(function* (json) {

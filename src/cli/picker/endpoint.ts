@@ -66,7 +66,14 @@ export const pickEndpoint: (
   const typed =
     options.baseUrl ??
     (needsUrl && !isScripted
-      ? yield* askText({ message: "Base URL", initial: current, problem: urlProblem }, "--base-url")
+      ? yield* askText(
+          {
+            message: isCustom ? "Base URL, such as localhost:8000/v1" : "Base URL",
+            initial: current,
+            problem: urlProblem
+          },
+          "--base-url"
+        )
       : undefined)
   const address =
     typed === undefined || (options.baseUrl === undefined && typed === current) ? undefined : parseAddress(typed)

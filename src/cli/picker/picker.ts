@@ -38,13 +38,17 @@ const obtain = (provider: Named, method: Method, options: PickerFlags) =>
 const pickCredential: (
   provider: Named,
   pin: Pin,
-  options: PickerFlags
+  options: PickerFlags,
+  wasRefused?: boolean
 ) => Effect.Effect<Redacted.Redacted<string> | undefined, Expected, Runtime> = Effect.fnUntraced(
-  function* (provider, pin, options) {
+  function* (provider, pin, options, wasRefused) {
     const route = yield* routeOf({ ...pin, apiKey: undefined })
     const [found] = route.credentials
     const kept = { title: found?.type === "none" ? "No key" : `Use ${poolLabel(route)}`, value: undefined }
-    const choices: ReadonlyArray<Choice<Method | undefined>> = [...(found ? [kept] : []), ...methodsOf(provider)]
+    // What has just been refused, and no key for a server on the internet, are not what Enter should choose.
+    const isLikely = !wasRefused && (found?.type !== "none" || route.local)
+    const [ways, same] = [methodsOf(provider), found ? [kept] : []]
+    const choices: ReadonlyArray<Choice<Method | undefined>> = isLikely ? [...same, ...ways] : [...ways, ...same]
     const method = choices.length > 1 ? yield* choose("Credential", choices, "--type") : choices[0]?.value
     return method && (yield* obtain(provider, method, options))
   }
@@ -90,9 +94,11 @@ const checkUntilSettled = Effect.fnUntraced(function* (provider: Named, first: P
       { title: "Choose another model", value: "model" },
       { title: "Use another credential", value: "credential" }
     ] as const
+    const moved = { title: "Change the URL", value: "url" } as const
     const next = yield* choose(
       "What now?",
       [
+        ...(pin.baseUrl !== undefined && outcome !== "auth" && outcome !== "capacity" ? [moved] : []),
         ...(outcome === "auth" || outcome === "capacity" ? remedies.toReversed() : remedies),
         { title: "Check again", value: "again" },
         { title: "Start again from the provider", value: "restart" },
@@ -102,10 +108,10 @@ const checkUntilSettled = Effect.fnUntraced(function* (provider: Named, first: P
       "--no-check"
     )
     if (next === "save") return pin
-    if (next === "restart") return undefined
+    if (next === "restart" || next === "url") return next
     if (next === "leave") return yield* Effect.interrupt
     if (next === "model") pin = { ...pin, model: yield* pickModel(provider, yield* routeOf(pin)) }
-    if (next === "credential") pin = { ...pin, apiKey: yield* pickCredential(provider, pin, options) }
+    if (next === "credential") pin = { ...pin, apiKey: yield* pickCredential(provider, pin, options, true) }
   }
 })
 
@@ -145,7 +151,8 @@ export const pick: (options: PickerFlags, current?: string) => Effect.Effect<Pic
 
     if (!isScripted && options.check !== false) {
       const settled = yield* checkUntilSettled(provider, pin, options)
-      return settled === undefined ? yield* pick({ label: options.label }) : { provider, pin: settled, endpointName }
+      if (typeof settled !== "string") return { provider, pin: settled, endpointName }
+      return yield* pick({ label: options.label, provider: settled === "url" ? found.written : undefined })
     }
     if (options.check) {
       const { ok, outcome, message } = yield* check(provider, pin)

@@ -95,5 +95,5 @@ export const dropFallback: (number: number) => Saving = Effect.fnUntraced(functi
 })
 
 export const dropFallbacks: Saving = Effect.map(Effect.flatMap(currentHome, Edit.clearFallbacks), (edited) =>
-  saved(edited, edited.changed ? `Removed every fallback from ${edited.file}.` : "There are no fallbacks.")
+  saved(edited, edited.changed ? `Removed every fallback from ${edited.file}.` : `${edited.file} is unchanged.`)
 )

@@ -24,6 +24,8 @@ export const oneLine = (text: string): string => plain(text.replace(/\s+/g, " ")
 
 const textOf = (span: Span) => (typeof span === "string" ? span : span.text)
 
+const withText = (span: Span, text: string): Span => (typeof span === "string" ? text : { ...span, text })
+
 export const render = (line: Line, colour: boolean): string =>
   [line]
     .flat()
@@ -32,21 +34,44 @@ export const render = (line: Line, colour: boolean): string =>
     )
     .join("")
 
+/** A last column that would be narrower than this goes under its row. */
+const NARROWEST_COLUMN = 24
+
+/** Breaks a text between words. A word that is too long, such as a URL, stays whole. */
+const folded = (text: string, width: number): ReadonlyArray<string> =>
+  text.length <= width ? [text] : (text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, "g")) ?? [])
+
+/** The last cell of a row, which starts at column `start`, folded so that the terminal does not break it mid-word. */
+const fitted = (text: string, start: number, indent: number, columns: number): string => {
+  const isBeside = columns - start >= Math.min(NARROWEST_COLUMN, text.length)
+  const margin = isBeside ? start : indent + 4
+  const lines = folded(text, Math.max(NARROWEST_COLUMN, columns - margin))
+  return (isBeside ? lines : ["", ...lines]).join(`\n${" ".repeat(margin)}`)
+}
+
 /** Lines up cells by the width that they take on screen. */
-export const table = (rows: ReadonlyArray<ReadonlyArray<Span>>, indent: string = ""): ReadonlyArray<Line> => {
+export const table = (
+  rows: ReadonlyArray<ReadonlyArray<Span>>,
+  indent: string = "",
+  columns: number = process.stdout.columns || Infinity
+): ReadonlyArray<Line> => {
   const widths: Array<number> = []
   const measured = rows.map((row) =>
     row.slice(0, row.findLastIndex((cell) => textOf(cell) !== "") + 1).map((cell, column) => {
       const text = oneLine(textOf(cell))
       const width = displayWidth(text)
       widths[column] = Math.max(widths[column] ?? 0, width)
-      return { span: typeof cell === "string" ? text : { ...cell, text }, width }
+      return { cell, text, width }
     })
   )
-  return measured.map((row) => [
-    indent,
-    ...row.flatMap(({ span, width }, column) =>
-      column === row.length - 1 ? [span] : [span, " ".repeat((widths[column] ?? 0) - width + 2)]
-    )
-  ])
+  return measured.map((row) => {
+    let start = indent.length
+    const spans = row.flatMap(({ cell, text, width }, column) => {
+      if (column === row.length - 1) return [withText(cell, fitted(text, start, indent.length, columns))]
+      const room = (widths[column] ?? 0) + 2
+      start += room
+      return [withText(cell, text), " ".repeat(room - width)]
+    })
+    return [indent, ...spans]
+  })
 }
