@@ -65,8 +65,15 @@ export const inherit = (context: Context, written: Entry, parent: Entry | undefi
   return overlay(lower, without(unnamed, ["base_url", "urlGivenIn"]))
 }
 
+/** A side task needs only a provider, even one that has no model to offer. */
+const lacksModels = (context: Context, entry: Entry): boolean => {
+  const target = entry.purpose && targetOf(context, entry)
+  if (target === undefined || target.settings?.model !== undefined || target.settings?.models.size) return false
+  return target.type !== "profile" || (target.profile.aux_model ?? target.profile.default_model) === undefined
+}
+
 /** A URL moves the parent's model to another server, whereas a provider has models of its own. */
-export const withModelOf = (entry: Entry, parent: Entry | undefined): Entry =>
-  entry.model === undefined && (entry.provider === undefined || entry.provider.toLowerCase() === "custom")
+export const withModelOf = (context: Context, entry: Entry, parent: Entry | undefined): Entry =>
+  entry.model === undefined && ((entry.provider?.toLowerCase() ?? "custom") === "custom" || lacksModels(context, entry))
     ? { ...entry, model: parent?.model, origin: { ...entry.origin, model: parent?.origin.model } }
     : entry

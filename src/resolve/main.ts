@@ -118,7 +118,10 @@ export const mainPrimary = (context: Context, passed: Entry): Result.Result<Prim
     return error === undefined ? Result.succeed({ entry, notes }) : Result.fail(error)
   }
   if (isRouted(saved)) {
-    return checked({ ...withModelOf(inherit(context, pin, saved), saved), at: isRouted(pin) ? pin.at : saved.at })
+    return checked({
+      ...withModelOf(context, inherit(context, pin, saved), saved),
+      at: isRouted(pin) ? pin.at : saved.at
+    })
   }
   // Nothing says whose key this is, so it is not sent to a provider that was only guessed or passed.
   const entry = withImpliedProvider(context, overlay(without(saved, [...keyFields, "urlGivenIn"]), pin))

@@ -47,7 +47,8 @@ const fallbacksIn = (
   const fits = (entry: Entry) => isRouted(entry) && (needs === "provider" || hasModel(context, entry))
   // The main model named again in full can only mean the provider's own endpoint and key, as a way round the main's.
   const repeatsMain = (entry: Entry) => needs === "model" && entry.model === main?.model && !isMainName(entry.provider)
-  const complete = (entry: Entry) => withModelOf(inherit(context, entry, repeatsMain(entry) ? undefined : main), main)
+  const complete = (entry: Entry) =>
+    withModelOf(context, inherit(context, entry, repeatsMain(entry) ? undefined : main), main)
   return {
     fallbacks: entries.filter(fits).map(complete),
     notes: entries.filter((entry) => !fits(entry)).map(whyIgnored)
@@ -81,7 +82,7 @@ const ownPrimary = (
   if (Result.isFailure(parent) && !detached) return Result.fail(parent.failure)
   const above = Result.getOrUndefined(parent)
   const base = isMainName(passed.provider) ? above?.entry : inherit(context, own, above?.entry)
-  const inherited = withModelOf(withModelOf(inherit(context, passed, base), base), above?.entry)
+  const inherited = withModelOf(context, withModelOf(context, inherit(context, passed, base), base), above?.entry)
   const entry = { ...inherited, at: isPinned(passed) ? passed.at : own.at }
   const error = standsAlone(passed) ? namingError(context, entry) : undefined
   if (error !== undefined) return Result.fail(error)

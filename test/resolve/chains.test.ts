@@ -1,6 +1,7 @@
 import { describe, expect, it } from "@effect/vitest"
+import * as Result from "effect/Result"
 import type { Selector } from "../../src/resolve/route.ts"
-import { chainOf, keysOf, namesOf, wireOf } from "../config/home.ts"
+import { chainOf, keysOf, makeHome, namesOf, snapshotOf, wireOf } from "../config/home.ts"
 
 const env = {
   OPENAI_API_KEY: "openai",
@@ -108,6 +109,11 @@ describe("an auxiliary task", () => {
       "explicit xai:x openai:gpt-5.4-mini deepseek:a"
     ],
     ["that names a URL", aux({ base_url: "http://box.lan/v1" }), "explicit custom:a deepseek:a"],
+    [
+      "whose providers have no model of their own",
+      { ...aux({ provider: "lab", fallback_chain: [{ provider: "vllm" }] }), providers: { lab: "http://lab/v1" } },
+      "explicit lab:a vllm:a deepseek:a"
+    ],
     ["on main", aux({ provider: "main" }), "explicit deepseek:a"]
   ])("%s", async (_, config, expected) => {
     const chain = await chainOf(config, env, task)
@@ -134,11 +140,21 @@ describe("an auxiliary task", () => {
     OPENAI_BASE_URL: "http://box.lan/v1"
   }
   it.each<[string, Selector, object, string]>([
-    ["text", task, {}, "openrouter custom zai kimi-coding minimax xiaomi huggingface anthropic deepseek openai"],
-    ["vision", vision, {}, "openrouter anthropic custom"],
-    ["vision, where the main model sees", vision, { vision: true }, "custom openrouter anthropic"]
+    [
+      "text",
+      task,
+      {},
+      "openrouter nous custom openai-codex zai kimi-coding minimax xiaomi huggingface anthropic deepseek openai"
+    ],
+    ["vision", vision, {}, "openrouter nous openai-codex anthropic custom"],
+    ["vision, where the main model sees", vision, { vision: true }, "custom openrouter nous openai-codex anthropic"]
   ])("with nothing chosen or declared, discovers providers for %s", async (_, selector, model, order) => {
-    const { policy, routes } = await chainOf({ model: { default: "m", ...model } }, everyKey, selector)
+    const saved = [{ access_token: "saved", source: "manual" }]
+    const home = makeHome({
+      "config.yaml": JSON.stringify({ model: { default: "m", ...model } }),
+      "auth.json": JSON.stringify({ credential_pool: { nous: saved, "openai-codex": saved } })
+    })
+    const { policy, routes } = Result.getOrThrow((await snapshotOf({ home, env: everyKey })).chain(selector))
     expect([policy.type, routes.map(({ provider }) => provider).join(" ")]).toEqual(["discovery", order])
   })
 })
