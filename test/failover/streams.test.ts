@@ -1,5 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as LanguageModel from "effect/ai/LanguageModel"
+import type * as Response from "effect/ai/Response"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Stream from "effect/Stream"
@@ -168,8 +169,12 @@ describe("time limits", () => {
   it.effect("the limit between chunks is its own, and reasoning counts as output", () =>
     Effect.gen(function* () {
       const limits = { first_output_timeout_seconds: 5, stale_timeout_seconds: 30 }
-      const { hear, a } = yield* rig({ a: Step.stall({ after: { reasoning: "Hm" } }) }, { a: limits })
-      const { parts } = yield* expiresAt(30, hear, () => a.count > 0)
+      const { within } = yield* rig({ a: Step.stall({ after: { reasoning: "Hm" } }) }, { a: limits })
+      const parts: Array<Response.AnyPart> = []
+      const heard = Stream.runForEach(LanguageModel.streamText({ prompt: "Hi" }), (part) =>
+        Effect.sync(() => parts.push(part))
+      )
+      yield* expiresAt(30, within(heard), () => parts.length > 0)
       expect(Locum.answeredBy(parts)?.attempts[0]).toMatchObject({
         cause: "timeout",
         detail: expect.stringMatching(/stalled for 30 s/)
@@ -189,9 +194,9 @@ describe("time limits", () => {
   it.live("a slow reader is not mistaken for a stalled provider", () =>
     Effect.gen(function* () {
       const a = Step.answer({ text: [..."abcdef"], paceMs: 5 })
-      const { within } = yield* rig({ a }, { a: { stale_timeout_seconds: 0.4 }, live: true })
+      const { within } = yield* rig({ a }, { a: { stale_timeout_seconds: 1.5 }, live: true })
       const parts = yield* LanguageModel.streamText({ prompt: "Hi" }).pipe(
-        Stream.tap(({ type }) => Effect.sleep(type === "text-start" ? 1000 : 0)),
+        Stream.tap(({ type }) => Effect.sleep(type === "text-start" ? 2000 : 0)),
         Stream.runCollect,
         within
       )

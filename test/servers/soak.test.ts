@@ -118,6 +118,7 @@ it(`answers ${CALLS} calls through sick upstreams, and then holds nothing`, { ti
   await restarts
   agent.destroy()
 
+  console.info(tally)
   expect({ lost: lost.length, first: lost.slice(0, 3) }).toEqual({ lost: 0, first: [] })
   const expected = [...Object.keys(faults), "answer of a", "answer of b", "answer of c", "hang-up", "restart"]
   expect(Object.keys(tally).toSorted()).toEqual(expected.toSorted())
