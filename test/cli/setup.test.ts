@@ -60,6 +60,13 @@ describe("with flags", () => {
     }
   )
 
+  it("and will not part the main model from the alias that holds its URL", async () => {
+    const text = "model: box\nmodel_aliases:\n  box: {model: old, base_url: 'https://x.example/v1'}\n"
+    const home = makeHome(text)
+    expect((await home.run(["model", "--model", "new"])).stderr).toContain("model_aliases.box")
+    expect(home.read("config.yaml")).toBe(text)
+  })
+
   it("--check saves nothing for a route that fails", async () => {
     const { home } = await makePair("ok", { backup: Step.fail("auth") })
     const before = home.read("config.yaml")

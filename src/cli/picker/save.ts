@@ -1,10 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { slug } from "../../config/config.ts"
+import { hasOwnKey, slug } from "../../config/config.ts"
 import * as Edit from "../../config/edit.ts"
 import { configFile } from "../../config/home.ts"
 import { routeLabel } from "../../core/wording.ts"
 import { addKey } from "../../credentials/manage.ts"
+import { isRouted } from "../../resolve/inherit.ts"
 import type { Pin } from "../../resolve/route.ts"
 import type { Settings } from "../../resolve/Settings.ts"
 import { type Expected, UsageError } from "../failure.ts"
@@ -67,8 +68,14 @@ export const saveMain: (pin: Pin) => Saving = Effect.fnUntraced(function* (pin) 
   const chain = yield* savedChain
   // A key under `model` with no provider beside it is nobody's, and must not become the detected provider's.
   const last = chain?.detectedFrom === undefined ? chain?.routes[0] : undefined
+  const ofEndpoint = last?.provider !== route.provider || last.endpoint !== route.endpoint
+  const { main, aliases } = (yield* currentSettings).config
+  const alias = isRouted(main) ? undefined : aliases.get(main.model?.toLowerCase() ?? "")
+  if (!ofEndpoint && alias !== undefined && (alias.base_url !== undefined || hasOwnKey(alias))) {
+    return yield* new UsageError({ message: `The main model's URL or key is in ${alias.at}. Change the model there.` })
+  }
   const edited = yield* Edit.setMainModel(yield* currentHome, choice, {
-    ofEndpoint: last?.provider !== route.provider || last.endpoint !== route.endpoint,
+    ofEndpoint,
     ofModel: chain?.routes[0].model !== route.model
   })
   return saved(
