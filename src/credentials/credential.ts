@@ -59,13 +59,17 @@ export interface Grant {
   readonly token?: Redacted.Redacted<string> | undefined
   readonly bearer?: boolean | undefined
   readonly headers?: Headers | undefined
-  /** Where the login says to send requests. It is already checked to be one of the vendor's hosts. */
-  readonly baseUrl?: string | undefined
+  /** Where the login says to send requests, on one of the vendor's hosts, in place of the provider's stock URL. */
+  readonly moved?: { readonly from: string; readonly to: string } | undefined
   /** The last change to a request before it is sent: a signature, or a field that belongs to the account. */
   readonly sign?: ((request: WireRequest) => Effect.Effect<WireRequest, Failure>) | undefined
   /** Secrets besides `token` that a provider could echo. */
   readonly secrets?: ReadonlyArray<Redacted.Redacted<string>> | undefined
 }
+
+/** A base URL of the user's own beats the login's. */
+export const baseUrlUnder = ({ moved }: Grant, baseUrl: string): string =>
+  moved?.from === baseUrl ? moved.to : baseUrl
 
 /** The shell's variables, under those of the home's `.env`. */
 export type Env = Readonly<Record<string, string | undefined>>

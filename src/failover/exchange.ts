@@ -7,7 +7,7 @@ import type { Headers, WireRequest } from "../core/http.ts"
 import { parseObject } from "../core/json.ts"
 import type { Ending, ReplyEvent } from "../core/reply.ts"
 import type { Request } from "../core/request.ts"
-import type { Credential, Grant } from "../credentials/credential.ts"
+import { baseUrlUnder, type Credential, type Grant } from "../credentials/credential.ts"
 import { loadProtocol } from "../protocols/load.ts"
 import type { HttpProtocol, Target } from "../protocols/protocol.ts"
 import type { Route } from "../resolve/route.ts"
@@ -176,7 +176,7 @@ const sinkFor = (input: Exchange, toolNames: ReadonlyMap<string, string> | undef
 const targetOf = (input: Exchange, stream: boolean): Target => {
   const { route, grant, session, withoutReasoning } = input
   const { model, traits, effort, maxTokens, cacheTtl } = route
-  const baseUrl = grant.baseUrl ?? route.baseUrl
+  const baseUrl = baseUrlUnder(grant, route.baseUrl)
   const origin = originOf(route, input.credential)
   return { baseUrl, model, traits, origin, effort, maxTokens, cacheTtl, stream, session, withoutReasoning }
 }

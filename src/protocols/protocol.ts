@@ -1,4 +1,5 @@
 import type * as Effect from "effect/Effect"
+import type { Command } from "../core/command.ts"
 import type { Effort } from "../core/effort.ts"
 import type { Failure } from "../core/failure.ts"
 import type { Headers } from "../core/http.ts"
@@ -63,7 +64,7 @@ export interface AgentProtocol {
   readonly converse: (options: {
     readonly request: Request
     readonly target: Target
-    readonly command: { readonly program: string; readonly args: ReadonlyArray<string> }
+    readonly command: Command
     readonly reply: ReplySink
     /** Hands on what has been written to `reply` so far. */
     readonly flush: Effect.Effect<void>

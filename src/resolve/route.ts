@@ -1,6 +1,7 @@
 import type * as Redacted from "effect/Redacted"
 import type { Config, Strategy } from "../config/config.ts"
 import type { ApiMode } from "../core/api-mode.ts"
+import type { Command } from "../core/command.ts"
 import type { Effort } from "../core/effort.ts"
 import type { Headers } from "../core/http.ts"
 import type { Credential } from "../credentials/credential.ts"
@@ -34,7 +35,7 @@ export interface Route {
   readonly timeouts: Timeouts
   readonly tls?: { readonly verify: boolean; readonly caFile?: string | undefined } | undefined
   /** For `acp`: the agent to start. */
-  readonly command?: { readonly program: string; readonly args: ReadonlyArray<string> } | undefined
+  readonly command?: Command | undefined
   /** `main` is the main model, standing behind an auxiliary task that names its own provider. */
   readonly place: "primary" | "fallback" | "main"
   /** Set on the main chain's fallbacks: what `removeFallback` knows this entry by. */

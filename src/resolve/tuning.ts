@@ -70,7 +70,8 @@ const commandOf = ({ env }: Context, profile: Profile | undefined): Route["comma
   const words = first(profile.command.args_env)?.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g)
   return {
     program: first(profile.command.program_env) ?? profile.command.program,
-    args: words?.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")) ?? profile.command.args
+    args: words?.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2")) ?? profile.command.args,
+    env: Redacted.make(env)
   }
 }
 

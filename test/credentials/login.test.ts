@@ -70,7 +70,7 @@ describe.concurrent("a login by device code", () => {
     await run(signingIn("minimax-oauth", { region: "cn" }))
     const credential = await first("minimax-oauth")
     const renewed = await run(Effect.flatMap(grant(credential), (old) => renew(credential, old)))
-    expect(renewed?.baseUrl).toBe("https://api.minimaxi.com/anthropic")
+    expect(renewed?.moved?.to).toBe("https://api.minimaxi.com/anthropic")
     expect(server.seen.filter(({ to }) => !to.startsWith("api.minimaxi.com/"))).toEqual([])
   })
 

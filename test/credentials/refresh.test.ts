@@ -4,6 +4,7 @@ import * as TestClock from "effect/testing/TestClock"
 import { writeFileSync } from "node:fs"
 import { describe, expect, it } from "vitest"
 import { userAgent } from "../../src/core/version.ts"
+import { baseUrlUnder } from "../../src/credentials/credential.ts"
 import { exchangedCredential, keyCredential } from "../../src/credentials/describe.ts"
 import { logout } from "../../src/credentials/manage.ts"
 import { grant, renew, times, token, tokenOf } from "./runtime.ts"
@@ -193,7 +194,15 @@ describe("an address from the network", () => {
   ])("%s gives the base URL %s", async (inference_base_url, expected) => {
     const { signIn, run, server } = await makeWorld()
     server.extra = { inference_base_url }
-    expect((await run(grant(await signIn()))).baseUrl).toBe(expected)
+    expect((await run(grant(await signIn()))).moved?.to).toBe(expected)
+  })
+
+  it("replaces the stock base URL, and not the user's own", async () => {
+    const { signIn, run, server } = await makeWorld()
+    const at = (path: string) => `https://inference-api.nousresearch.com/${path}`
+    server.extra = { inference_base_url: at("v2") }
+    const granted = await run(grant(await signIn()))
+    expect([at("v1"), at("mine")].map((url) => baseUrlUnder(granted, url))).toEqual([at("v2"), at("mine")])
   })
 
   it("gets no refresh token unless it is the vendor's", async () => {
@@ -211,7 +220,7 @@ describe("a GitHub token for Copilot", () => {
     const { run, server } = await makeWorld()
     const grants = await run(times(20, grant(github("ghu_github"))))
     expect(new Set(grants.map(tokenOf))).toEqual(new Set(server.issued))
-    expect(grants[0]?.baseUrl).toBe("https://api.individual.githubcopilot.com")
+    expect(grants[0]?.moved?.to).toBe("https://api.individual.githubcopilot.com")
     expect(server.seen).toHaveLength(1)
     expect(server.seen[0]?.headers["user-agent"]).toMatch(/^locum\//)
     expect(server.seen[0]?.headers).not.toHaveProperty("editor-version")

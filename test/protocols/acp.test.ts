@@ -1,6 +1,7 @@
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
+import * as Redacted from "effect/Redacted"
 import * as Result from "effect/Result"
 import { execFileSync } from "node:child_process"
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs"
@@ -41,6 +42,7 @@ interface Options {
   readonly model?: string
   readonly program?: string
   readonly args?: ReadonlyArray<string>
+  readonly env?: Record<string, string>
   readonly flush?: Effect.Effect<void>
 }
 
@@ -61,7 +63,8 @@ const prepare = (script: object, options: Options = {}) => {
     },
     command: {
       program: options.program ?? process.execPath,
-      args: [agentFile, JSON.stringify({ ...script, log }), ...(options.args ?? [])]
+      args: [agentFile, JSON.stringify({ ...script, log }), ...(options.args ?? [])],
+      env: Redacted.make(options.env ?? {})
     },
     reply,
     flush: options.flush ?? Effect.void
@@ -190,8 +193,8 @@ describe("an ACP agent", () => {
 
   it("sees its own variables but no other key, and its arguments pass through no shell", async () => {
     for (const name of ["OPENAI_API_KEY", "MY_RELAY_SECRET", "GITHUB_TOKEN"]) vi.stubEnv(name, "foreign-marker")
-    vi.stubEnv("COPILOT_GITHUB_TOKEN", "own-marker")
-    const { seen } = await run({}, { args: ["$HOME; echo *"] })
+    const env = { COPILOT_GITHUB_TOKEN: "own-marker", ANTHROPIC_API_KEY: "foreign-marker" }
+    const { seen } = await run({}, { args: ["$HOME; echo *"], env })
     expect(Object.values(seen.env)).not.toContain("foreign-marker")
     expect(seen.env).toMatchObject({ COPILOT_GITHUB_TOKEN: "own-marker", PATH: process.env.PATH })
     expect(seen.args).toEqual(["$HOME; echo *"])

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { ApiMode } from "../../core/api-mode.ts"
+import { baseUrlUnder } from "../../credentials/credential.ts"
 import { Credentials } from "../../credentials/Credentials.ts"
 import { wireHeaders } from "../../failover/wire.ts"
 import { loadProtocol } from "../../protocols/load.ts"
@@ -69,7 +70,7 @@ export const fetchModels: (
     const protocol = yield* loadProtocol(route.apiMode)
     if (protocol.type !== "http") return []
     const grant = yield* (yield* Credentials).grant(credential, (yield* currentSettings).env)
-    const url = new URL(grant.baseUrl ?? route.baseUrl)
+    const url = new URL(baseUrlUnder(grant, route.baseUrl))
     url.pathname = listing.path(url.pathname.replace(/\/$/, ""))
     for (const [name, value] of Object.entries({ ...route.traits.query, ...listing.query }))
       url.searchParams.set(name, value)

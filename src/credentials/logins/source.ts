@@ -6,7 +6,7 @@ import { ownsHost } from "../../providers/hosts.ts"
 import { makeRegistry } from "../../providers/registry.ts"
 import { Transport } from "../../transport/Transport.ts"
 import { owners } from "../borrowed.ts"
-import type { Env, LoginCredential } from "../credential.ts"
+import type { Env, Grant, LoginCredential } from "../credential.ts"
 import { inMemory, type Lease, type Source } from "../issuer.ts"
 import type { Tokens } from "../store.ts"
 import { logins } from "../vendors/index.ts"
@@ -19,11 +19,12 @@ interface Host {
   readonly scope: Scope.Scope
 }
 
-/** The URL, if it is on one of the vendor's hosts. The built-in profile decides, so that no plugin can add a host. */
-const vendorUrl = (provider: string, text: string | undefined) => {
+/** A move to the URL, if it is on one of the vendor's hosts. The built-in profile decides, so no plugin adds a host. */
+const moveTo = (provider: string, text: string | undefined): Grant["moved"] => {
   const url = URL.parse(text ?? "")
   const profile = url && makeRegistry([]).find(provider)
-  return url && profile && ownsHost(profile, url) ? `${url.origin}${url.pathname}`.replace(/\/$/, "") : undefined
+  if (!url || !profile?.base_url || !ownsHost(profile, url)) return undefined
+  return { from: profile.base_url, to: `${url.origin}${url.pathname}`.replace(/\/$/, "") }
 }
 
 const remedyFor = ({ provider, exchange, source, hint }: LoginCredential) => {
@@ -49,7 +50,7 @@ export const loginSource = (credential: LoginCredential, { home, transport, scop
       token: access,
       bearer: true,
       headers: vendor.headers?.(Redacted.value(access)),
-      baseUrl: vendorUrl(provider, baseUrl)
+      moved: moveTo(provider, baseUrl)
     }
   })
 

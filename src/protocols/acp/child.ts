@@ -1,9 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
+import * as Redacted from "effect/Redacted"
 import type * as Scope from "effect/Scope"
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process"
 import { once } from "node:events"
 import { stripVTControlCharacters } from "node:util"
+import type { Command } from "../../core/command.ts"
 import type { Failure } from "../../core/failure.ts"
 
 /** How long an agent gets at each step of being stopped. */
@@ -29,10 +31,10 @@ export interface Child {
  */
 export const startChild = Effect.fnUntraced(function* (
   name: string,
-  { program, args }: { readonly program: string; readonly args: ReadonlyArray<string> }
+  { program, args, env: given }: Command
 ): Effect.fn.Return<Child, Failure, Scope.Scope> {
   const prefix = `${name.toUpperCase().replaceAll("-", "_")}_`
-  const variables = Object.entries(process.env)
+  const variables = Object.entries({ ...process.env, ...Redacted.value(given) })
   const own = variables.filter(([key]) => key.startsWith(prefix))
   const env = Object.fromEntries([...variables.filter(([key]) => ordinary.test(key)), ...own])
   const scrub = (text: string) =>

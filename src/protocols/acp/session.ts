@@ -9,6 +9,7 @@ import { join } from "node:path"
 import { Writable } from "node:stream"
 import { ReadableStream } from "node:stream/web"
 import { classify } from "../../classify/index.ts"
+import type { Command } from "../../core/command.ts"
 import type { Effort } from "../../core/effort.ts"
 import type { Failure } from "../../core/failure.ts"
 import { version } from "../../core/version.ts"
@@ -27,7 +28,7 @@ export interface Session {
 interface SessionOptions {
   /** The agent's name, as in `acp://copilot`. */
   readonly name: string
-  readonly command: { readonly program: string; readonly args: ReadonlyArray<string> }
+  readonly command: Command
   /** Absent to leave the choice to the agent. */
   readonly model: string | undefined
   readonly effort: Effort | undefined
