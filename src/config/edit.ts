@@ -4,13 +4,13 @@ import { isDeepStrictEqual } from "node:util"
 import type { ApiMode } from "../core/api-mode.ts"
 import { ConfigError, type StorageError } from "../core/errors.ts"
 import { replaceText, withFileLock } from "../home/files.ts"
+import { readSettingsFile } from "../home/text.ts"
+import { parseYaml } from "../home/yaml.ts"
 import { configFile } from "./home.ts"
 import { chainKeys, chainSections, flatKeys, section } from "./normalise.ts"
 import { child, isBlank, isMapping, items, keysOf, type Node } from "./reader.ts"
 import { keySpellings, snakeCase } from "./spellings.ts"
 import { appendItem, commentOut, isWrittenOut, remove, setValue, typedAt } from "./splice.ts"
-import { readSettingsFile } from "./text.ts"
-import { parseYaml } from "./yaml.ts"
 
 /** A route to write down. It has no place for a key. */
 export interface Choice {

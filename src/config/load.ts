@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import type { ConfigError } from "../core/errors.ts"
+import { type Source, sourceInCode } from "../home/source.ts"
+import { readSettingsFile } from "../home/text.ts"
 import type { Env } from "./config.ts"
 import { configFile, envFile } from "./home.ts"
-import { type Source, sourceInCode } from "./source.ts"
-import { readSettingsFile } from "./text.ts"
 import { parseEnvFile } from "./variables.ts"
 
 export interface HomeFiles {
@@ -22,6 +22,6 @@ export const loadHomeFiles = Effect.fnUntraced(function* (
   const dotenv = yield* readSettingsFile(envFile(home))
   const saved = dotenv === undefined ? {} : yield* parseEnvFile(dotenv, shell)
   if (yaml === undefined) return { source: sourceInCode(null), saved }
-  const { parseYaml } = yield* Effect.promise(() => import("./yaml.ts"))
+  const { parseYaml } = yield* Effect.promise(() => import("../home/yaml.ts"))
   return { source: yield* Effect.fromResult(parseYaml(yaml, configFile(home))), saved }
 })

@@ -1,5 +1,6 @@
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
+import type { Source } from "../home/source.ts"
 import { nearest } from "../providers/registry.ts"
 import { blankEntry, type Config, type Entry, type Env, slug, type Task } from "./config.ts"
 import { overlay, readEndpoints, readEntries, readEntry, without } from "./entries.ts"
@@ -18,7 +19,6 @@ import {
 } from "./reader.ts"
 import type { Node, Reader } from "./reader.ts"
 import * as Input from "./schema.ts"
-import type { Source } from "./source.ts"
 import { keySpellings, snakeCase } from "./spellings.ts"
 
 export const chainKeys = ["fallback_providers", "fallback_model"]

@@ -1,8 +1,8 @@
 /** Edits to YAML text that leave every other byte alone. Printing a document again would reformat all of it. */
 import { isCollection, isMap, isNode, isPair, isScalar, isSeq, parseDocument, stringify } from "yaml"
 import type { Pair, YAMLMap, YAMLSeq } from "yaml"
-import type { Path } from "./source.ts"
-import { keyOf } from "./yaml.ts"
+import type { Path } from "../home/source.ts"
+import { keyOf } from "../home/yaml.ts"
 
 type Collection = YAMLMap | YAMLSeq
 type Span = readonly [start: number, end: number]

@@ -1,60 +1,63 @@
+import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { readdir, readFile, stat } from "node:fs/promises"
+import { readdir } from "node:fs/promises"
 import { basename, join } from "node:path"
 import { pathToFileURL } from "node:url"
 import { fingerprint } from "../core/fingerprint.ts"
 import { fileStamp } from "../home/files.ts"
+import { readSettingsFile } from "../home/text.ts"
+import { parseYaml } from "../home/yaml.ts"
 import { ProfileSchema } from "./profile-schema.ts"
 import type { Profile } from "./profile.ts"
 
-const MAX_YAML_BYTES = 1024 * 1024
+const flawIn = (file: string) => (cause: unknown) =>
+  `${file}: ${cause instanceof Error ? cause.message : String(cause)}`
 
-const readYaml = async (file: string): Promise<unknown> => {
-  if ((await stat(file)).size > MAX_YAML_BYTES) throw new Error("it is larger than 1 MB")
-  const { LineCounter, parseDocument } = await import("yaml")
-  const lineCounter = new LineCounter()
-  const document = parseDocument(await readFile(file, "utf8"), { lineCounter, prettyErrors: false, merge: true })
-  const [error] = document.errors
-  if (error === undefined) return document.toJS()
-  // The parser's own message may quote the file, and with it a secret.
-  const flaw = error.code.toLowerCase().replaceAll("_", " ")
-  throw new Error(`line ${lineCounter.linePos(error.pos[0]).line} is not valid YAML (${flaw})`)
-}
+const readYaml = (file: string) =>
+  readSettingsFile(file).pipe(
+    Effect.flatMap((text) => Effect.fromResult(parseYaml(text ?? "", file))),
+    Effect.mapBoth({ onSuccess: ({ value }) => value, onFailure: ({ message }) => message })
+  )
 
-const readModule = async (file: string): Promise<unknown> => {
-  // Node keeps a module for good under its URL, so an edited file needs a new one.
-  const module: unknown = await import(`${pathToFileURL(file).href}?${fingerprint(fileStamp(file))}`)
-  if (!Predicate.hasProperty(module, "default")) throw new Error("it has no default export")
-  return module.default
-}
+const readModule = (file: string) =>
+  Effect.tryPromise({
+    // Node keeps a module for good under its URL, so an edited file needs a new one.
+    try: (): Promise<unknown> => import(`${pathToFileURL(file).href}?${fingerprint(fileStamp(file))}`),
+    catch: flawIn(file)
+  }).pipe(
+    Effect.flatMap((module) =>
+      Predicate.hasProperty(module, "default")
+        ? Effect.succeed(module.default)
+        : Effect.fail(`${file}: it has no default export`)
+    )
+  )
 
 const readers = [
   { name: "provider.yaml", read: readYaml },
   { name: "index.mjs", read: readModule }
 ]
 
-const decode = Schema.decodeUnknownSync(ProfileSchema, { errors: "all", onExcessProperty: "error" })
+const decode = Schema.decodeUnknownEffect(ProfileSchema, { errors: "all", onExcessProperty: "error" })
 
 /** The profile in a plugin's folder, or the warning that says why it was skipped. */
-export const readPlugin = async (folder: string): Promise<Result.Result<Profile, string>> => {
-  let file = folder
-  try {
-    const files = await readdir(folder)
+export const readPlugin: (folder: string) => Effect.Effect<Profile, string> = Effect.fnUntraced(
+  function* (folder: string) {
+    const files = yield* Effect.tryPromise({ try: () => readdir(folder), catch: flawIn(folder) })
     const reader = readers.find(({ name }) => files.includes(name))
     if (reader === undefined) {
       const python = files.find((name) => name.endsWith(".py"))
-      if (python === undefined) throw new Error("it has no provider.yaml or index.mjs")
-      file = join(folder, python)
-      throw new Error("Locum does not run Python. Write its fields in a provider.yaml beside it")
+      return yield* Effect.fail(
+        python === undefined
+          ? `${folder}: it has no provider.yaml or index.mjs`
+          : `${join(folder, python)}: Locum does not run Python. Write its fields in a provider.yaml beside it`
+      )
     }
-    file = join(folder, reader.name)
-    const fields = await reader.read(file)
-    if (!Predicate.isObject(fields)) throw new Error("it must hold a mapping of profile fields")
-    return Result.succeed(decode({ name: basename(folder), ...fields }))
-  } catch (cause) {
-    const reason = cause instanceof Error ? cause.message : String(cause)
-    return Result.fail(`Skipped the plugin ${file}: ${reason.replaceAll("\n  at ", " at ").replaceAll("\n", "; ")}`)
-  }
-}
+    const file = join(folder, reader.name)
+    const fields = yield* reader.read(file)
+    if (!Predicate.isObject(fields)) return yield* Effect.fail(`${file}: it must hold a mapping of profile fields`)
+    const filled = Object.entries(fields).filter(([, value]) => value !== null && value !== "")
+    return yield* Effect.mapError(decode({ name: basename(folder), ...Object.fromEntries(filled) }), flawIn(file))
+  },
+  Effect.mapError((flaw) => `Skipped the plugin ${flaw.replaceAll("\n  at ", " at ").replaceAll("\n", "; ")}`)
+)

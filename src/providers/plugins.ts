@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
+import * as Result from "effect/Result"
 import { readdir } from "node:fs/promises"
 import { join } from "node:path"
 import type { Profile } from "./profile.ts"
@@ -11,22 +12,17 @@ export interface Plugins {
 }
 
 /** The profiles under `<home>/plugins/model-providers/`, in order of folder name. */
-export const loadPlugins = (home: string): Effect.Effect<Plugins> =>
-  Effect.promise(async () => {
-    const root = join(home, "plugins", "model-providers")
-    let names: ReadonlyArray<string>
-    try {
-      const entries = await readdir(root, { withFileTypes: true })
-      names = entries.filter((entry) => !entry.isFile() && !/^[._]/.test(entry.name)).map((entry) => entry.name)
-    } catch (cause) {
-      const missing = Predicate.hasProperty(cause, "code") && cause.code === "ENOENT"
-      return { profiles: [], warnings: missing ? [] : [`Skipped the plugins in ${root}: ${String(cause)}`] }
-    }
-    if (names.length === 0) return { profiles: [], warnings: [] }
-    const { readPlugin } = await import("./plugin-reader.ts")
-    const results = await Promise.all(names.toSorted().map((name) => readPlugin(join(root, name))))
-    return {
-      profiles: results.flatMap((result) => (result._tag === "Success" ? [result.success] : [])),
-      warnings: results.flatMap((result) => (result._tag === "Failure" ? [result.failure] : []))
-    }
-  })
+export const loadPlugins = Effect.fnUntraced(function* (home: string): Effect.fn.Return<Plugins> {
+  const root = join(home, "plugins", "model-providers")
+  const listed = yield* Effect.result(Effect.tryPromise(() => readdir(root, { withFileTypes: true })))
+  if (Result.isFailure(listed)) {
+    const { cause } = listed.failure
+    const missing = Predicate.hasProperty(cause, "code") && cause.code === "ENOENT"
+    return { profiles: [], warnings: missing ? [] : [`Skipped the plugins in ${root}: ${String(cause)}`] }
+  }
+  const names = listed.success.filter((entry) => !entry.isFile() && !/^[._]/.test(entry.name)).map(({ name }) => name)
+  if (names.length === 0) return { profiles: [], warnings: [] }
+  const { readPlugin } = yield* Effect.promise(() => import("./plugin-reader.ts"))
+  const [profiles, warnings] = yield* Effect.partition(names.toSorted(), (name) => readPlugin(join(root, name)))
+  return { profiles, warnings }
+})

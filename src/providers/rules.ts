@@ -10,6 +10,7 @@ const urlRules: ReadonlyArray<{ readonly host?: string; readonly path?: RegExp; 
   { host: "api.anthropic.com", mode: "anthropic_messages" },
   { host: "api.kimi.com", path: /^\/coding(\/|$)/, mode: "anthropic_messages" },
   { path: /\/v1(beta)?\/openai$/, mode: "chat_completions" },
+  { path: /\/openai\/deployments\/[^/]+$/, mode: "chat_completions" },
   { host: "generativelanguage.googleapis.com", mode: "gemini_native" },
   { host: "bedrock-runtime.{region}.amazonaws.com", path: /^\/openai(\/|$)/, mode: "chat_completions" },
   { host: "bedrock-runtime.{region}.amazonaws.com", mode: "bedrock_converse" },
@@ -30,17 +31,29 @@ export const apiModeForUrl = (url: URL): ApiMode | undefined => {
   )?.mode
 }
 
-const fits = (rule: Rule, model: string): boolean => rule.model === undefined || new RegExp(rule.model, "i").test(model)
+/** People copy ids from aggregators, which put the vendor first. The provider's own names count as that prefix too. */
+const prefixIn = ({ name, aliases = [], quirks }: Profile, model: string): string | undefined => {
+  const vendor = quirks?.strip_model_prefix
+  if (vendor === undefined) return undefined
+  const prefixes = [vendor, ...[name, ...aliases].map((known) => `${known}/`)]
+  const found = prefixes.find((prefix) => model.toLowerCase().startsWith(prefix.toLowerCase()))
+  return found && model.slice(0, found.length)
+}
+
+const rulesFor = (profile: Profile, model: string): ReadonlyArray<Rule> => {
+  const id = model.slice(prefixIn(profile, model)?.length)
+  return profile.rules?.filter((rule) => rule.model === undefined || new RegExp(rule.model, "i").test(id)) ?? []
+}
 
 /** The protocol that this provider serves this model on, where that depends on the model. */
 export const apiModeForModel = (profile: Profile, model: string): ApiMode | undefined =>
-  profile.rules?.findLast((rule) => rule.api_mode !== undefined && fits(rule, model))?.api_mode
+  rulesFor(profile, model).findLast((rule) => rule.api_mode !== undefined)?.api_mode
 
 /** The family's traits, then the profile's quirks, then its rules. Each trait replaces an earlier one whole. */
 export const traitsOf = (profile: Profile | undefined, model: string, apiMode: ApiMode): Traits => {
   const traits: Traits = { ...familyTraits(model, apiMode), ...profile?.quirks }
-  for (const rule of profile?.rules ?? []) {
-    if ((rule.on ?? apiMode) === apiMode && fits(rule, model)) Object.assign(traits, rule.quirks)
-  }
-  return traits
+  if (profile === undefined) return traits
+  for (const rule of rulesFor(profile, model)) if ((rule.on ?? apiMode) === apiMode) Object.assign(traits, rule.quirks)
+  const prefix = prefixIn(profile, model)
+  return prefix === undefined ? traits : { ...traits, strip_model_prefix: prefix }
 }

@@ -32,12 +32,14 @@ describe("user plugins", () => {
     const home = homeWith({
       "a/provider.yaml": "\uFEFFbase_url: https://a.example.com/v1\r\nquirks:\r\n  efforts:\r\n    low: { n: 1 }\r\n",
       "a/__init__.py": "",
-      "b/index.mjs": "export default { name: 'bee', env_vars: ['BEE_KEY'] }"
+      "b/index.mjs": "export default { name: 'bee', env_vars: ['BEE_KEY'] }",
+      "c/provider.yaml": "# Blank means unset\rname:\rbase_url: ''\rlocal: true\r"
     })
     expect(await load(home)).toEqual({
       profiles: [
         { name: "a", base_url: "https://a.example.com/v1", quirks: { efforts: { low: { n: 1 } } } },
-        { name: "bee", env_vars: ["BEE_KEY"] }
+        { name: "bee", env_vars: ["BEE_KEY"] },
+        { name: "c", local: true }
       ],
       warnings: []
     })

@@ -17,12 +17,14 @@ describe("the protocol", () => {
     ["https://api.kimi.com/coding/v1", "anthropic_messages"],
     ["https://generativelanguage.googleapis.com/v1beta", "gemini_native"],
     ["https://generativelanguage.googleapis.com/v1beta/openai/", "chat_completions"],
+    ["https://mine.openai.azure.com/openai/deployments/gpt-5?api-version=2025-01-01", "chat_completions"],
     ["https://bedrock-runtime.eu-west-1.amazonaws.com", "bedrock_converse"],
     ["https://bedrock-runtime.eu-west-1.amazonaws.com/openai/v1", "chat_completions"]
   ])("of %s is %s", (url, mode) => expect(apiModeForUrl(new URL(url))).toBe(mode))
 
   it.each([
     ["copilot", "gpt-5.4", "codex_responses"],
+    ["copilot", "openai/gpt-5.4", "codex_responses"],
     ["copilot", "gpt-5-mini", undefined],
     ["copilot", "gpt-4.1", undefined],
     ["nous", "anthropic/claude-sonnet-5", "anthropic_messages"],
@@ -35,6 +37,14 @@ describe("the protocol", () => {
 })
 
 describe("traits", () => {
+  it.each([
+    ["zai", "z-ai/", "glm-5.2"],
+    ["zai", "ZAI/", "glm-5.2"],
+    ["deepseek", "deepseek/", "deepseek-v4-pro"]
+  ])("at %s are the same with the prefix %s, which is not sent", (provider, prefix, model) =>
+    expect(traits(provider, prefix + model)).toEqual({ ...traits(provider, model), strip_model_prefix: prefix })
+  )
+
   it("come from the family, then the quirks, then the rules that fit, each replaced whole", () => {
     const profile: Profile = {
       name: "mine",

@@ -13,6 +13,7 @@ const profile: Profile = {
   general_env_vars: ["DASHSCOPE_API_KEY"],
   default_model: "qwen3.7-plus",
   fallback_models: ["qwen3.7-plus", "qwen3.6-plus", "qwen3-coder-plus"],
+  quirks: { strip_model_prefix: "qwen/" },
   rules: alibaba.rules
 }
 

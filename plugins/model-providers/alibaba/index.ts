@@ -17,6 +17,7 @@ const profile: Profile = {
   env_vars: ["DASHSCOPE_API_KEY"],
   default_model: "qwen3.7-plus",
   fallback_models: ["qwen3.7-max", "qwen3.7-plus", "qwen3.6-plus"],
+  quirks: { strip_model_prefix: "qwen/" },
   rules: [
     ...openModels,
     // The open models think only in a stream.

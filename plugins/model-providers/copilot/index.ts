@@ -15,7 +15,11 @@ const profile: Profile = {
   default_model: "gpt-5.4",
   fallback_models: ["gpt-5.4", "gpt-5.4-mini", "gpt-5-mini", "gpt-5.3-codex"],
   aux_model: "gpt-5-mini",
-  quirks: { max_tokens_field: "max_completion_tokens", vision_headers: { "copilot-vision-request": "true" } },
+  quirks: {
+    strip_model_prefix: "openai/",
+    max_tokens_field: "max_completion_tokens",
+    vision_headers: { "copilot-vision-request": "true" }
+  },
   rules: [{ model: "^gpt-(?!5-mini)([5-9]|\\d\\d(?!-turbo))", api_mode: "codex_responses" }]
 }
 

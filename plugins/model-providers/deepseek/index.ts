@@ -12,6 +12,7 @@ const profile: Profile = {
   fallback_models: ["deepseek-v4-pro", "deepseek-v4-flash"],
   aux_model: "deepseek-v4-flash",
   key_url: "https://platform.deepseek.com/api_keys",
+  quirks: { strip_model_prefix: "deepseek/" },
   rules: [
     { on: "chat_completions", quirks: { reasoning_replay: "padded", structured_output: "json_object" } },
     {

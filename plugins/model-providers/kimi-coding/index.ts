@@ -14,7 +14,7 @@ const profile: Profile = {
   fallback_models: ["kimi-k3", "kimi-k2.7-code", "kimi-k2.6", "kimi-k2.5"],
   aux_model: "kimi-k2-turbo-preview",
   key_url: "https://platform.moonshot.ai/console/api-keys",
-  quirks: { temperature: "omit", default_max_tokens: 32000 },
+  quirks: { strip_model_prefix: "moonshotai/", temperature: "omit", default_max_tokens: 32000 },
   rules: [
     {
       on: "chat_completions",

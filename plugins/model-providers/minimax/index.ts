@@ -13,7 +13,7 @@ const profile: Profile = {
   default_model: "MiniMax-M3",
   fallback_models: ["MiniMax-M3", "MiniMax-M2.7", "MiniMax-M2.5"],
   aux_model: "MiniMax-M3",
-  quirks: { auth_header: "bearer", structured_output: "prompt" },
+  quirks: { strip_model_prefix: "minimax/", auth_header: "bearer", structured_output: "prompt" },
   rules: [
     { on: "anthropic_messages", quirks: { default_max_tokens: 131072, cache_markers: true } },
     {

@@ -12,6 +12,7 @@ const profile: Profile = {
   fallback_models: ["gpt-5.6-sol", "gpt-5.5", "gpt-5.4", "gpt-5.4-mini"],
   headers: { originator: "locum" },
   quirks: {
+    strip_model_prefix: "openai/",
     stream_only: true,
     temperature: "omit",
     session_header: "session_id",

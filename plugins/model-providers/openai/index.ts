@@ -13,7 +13,8 @@ const profile: Profile = {
   fallback_models: ["gpt-5.6-sol", "gpt-5.6-terra", "gpt-5.6-luna"],
   aux_model: "gpt-5.4-mini",
   key_url: "https://platform.openai.com/api-keys",
-  rules: [{ on: "codex_responses", quirks: { session_field: "prompt_cache_key" } }]
+  // A proxy in OpenAI's place may want the prefix.
+  rules: [{ on: "codex_responses", quirks: { session_field: "prompt_cache_key", strip_model_prefix: "openai/" } }]
 }
 
 export default profile

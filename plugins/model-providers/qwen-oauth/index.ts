@@ -10,6 +10,7 @@ const profile: Profile = {
   default_model: "qwen3-coder-plus",
   headers: { "x-dashscope-authtype": "qwen-oauth", "x-dashscope-cachecontrol": "enable" },
   quirks: {
+    strip_model_prefix: "qwen/",
     array_content: true,
     cache_markers: true,
     default_max_tokens: 65536,

@@ -13,7 +13,7 @@ const profile: Profile = {
   default_model: "grok-4.6",
   fallback_models: ["grok-4.6", "grok-4.5", "grok-4.3"],
   key_url: "https://console.x.ai",
-  quirks: { session_header: "x-grok-conv-id", efforts: {} },
+  quirks: { strip_model_prefix: "x-ai/", session_header: "x-grok-conv-id", efforts: {} },
   // Other Grok models reject any level.
   rules: [
     {

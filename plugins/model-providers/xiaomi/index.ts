@@ -12,6 +12,7 @@ const profile: Profile = {
   default_model: "mimo-v2.5-pro",
   fallback_models: ["mimo-v2.5-pro", "mimo-v2.5", "mimo-v2-flash"],
   vision_model: "mimo-v2.5",
+  quirks: { strip_model_prefix: "xiaomi/" },
   rules: [paddedModels]
 }
 

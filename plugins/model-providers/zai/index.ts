@@ -14,6 +14,7 @@ const profile: Profile = {
   aux_model: "glm-4.5-flash",
   vision_model: "glm-5v-turbo",
   key_url: "https://z.ai/manage-apikey/apikey-list",
+  quirks: { strip_model_prefix: "z-ai/" },
   rules: [
     {
       on: "chat_completions",

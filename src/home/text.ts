@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import { statSync } from "node:fs"
 import { ConfigError } from "../core/errors.ts"
-import { readText } from "../home/files.ts"
+import { readText } from "./files.ts"
 
 const MAX_BYTES = 1024 * 1024
 
-/** The text of `config.yaml` or `.env`, byte-order mark included, or `undefined` if there is no such file. */
+/** The text of a file that people edit, byte-order mark included, or `undefined` if there is no such file. */
 export const readSettingsFile = Effect.fnUntraced(function* (
   file: string
 ): Effect.fn.Return<string | undefined, ConfigError> {

@@ -89,7 +89,7 @@ const makeFinder = (document: Document) => {
   }
 }
 
-/** Parses the text of `config.yaml`. */
+/** Parses `config.yaml` or a `provider.yaml`. */
 export const parseYaml = (text: string, file: string): Result.Result<Source, ConfigError> => {
   const lineCounter = new LineCounter()
   const lineAt = (offset: number) => Math.max(1, lineCounter.linePos(offset).line)
@@ -119,7 +119,7 @@ export const parseYaml = (text: string, file: string): Result.Result<Source, Con
   if (value !== null && !Predicate.isObject(value)) {
     return broken({
       offset: startOf(document.contents),
-      cause: 'expected keys such as "model: ...", each with a space after its colon'
+      cause: 'expected keys, as in "key: value", each with a space after its colon'
     })
   }
   const find = makeFinder(document)
