@@ -142,6 +142,21 @@ describe("every command", () => {
 })
 
 describe("serve", () => {
+  it("drains on SIGTERM after it has locked a file", async () => {
+    const { home } = await makePair(Step.answer({ text: ["One ", "two"], paceMs: 200 }))
+    const child = home.start(["serve", "--port", "0"])
+    const ended = finished(child)
+    const [url] = await once(child.stdout, "data")
+    const response = await fetch(`${url.trim()}/v1/chat/completions`, {
+      method: "POST",
+      headers: { "x-api-key": home.read("gateway-token").trim() },
+      body: JSON.stringify({ stream: true, messages: [{ role: "user", content: "hi" }] })
+    })
+    child.kill("SIGTERM")
+    expect(await response.text()).toMatch(/two[^]*\[DONE\]/)
+    expect(await ended).toMatchObject({ code: 0, stderr: expect.stringContaining("status=200") })
+  })
+
   it("prints its URL, answers there, and exits 0 on SIGTERM", async () => {
     const { home } = await makePair("from a", { env: { LOCUM_GATEWAY_KEY: "gateway-secret" } })
     const child = home.start(["serve", "--port", "0"])
