@@ -10,7 +10,6 @@ import { type Call, Failover } from "../failover/Failover.ts"
 import { estimateTokens } from "../protocols/fitness.ts"
 import { Settings } from "../resolve/Settings.ts"
 import { routeHeaders, sendJson, sendProblem } from "./answers.ts"
-import { bindingOf } from "./bound-content.ts"
 import { decode } from "./decode.ts"
 import { chat } from "./dialects/chat/index.ts"
 import type { ClientHeaders, Dialect } from "./dialects/dialect.ts"
@@ -88,13 +87,7 @@ export const makeHandler: (options?: HandlerOptions) => Effect.Effect<Handler, n
       const { model, exchange } = yield* decoded(turn)
       const selector = yield* selectorFor(model, settings)
       const conversation = conversationOf(turn.incoming.headers)
-      const binding = bindingOf(exchange.request)
-      const call: Call = {
-        selector,
-        request: exchange.request,
-        conversation,
-        exclude: binding ? (route) => (route.apiMode === binding.protocol ? exclude?.(route) : binding.reason) : exclude
-      }
+      const call: Call = { selector, request: exchange.request, conversation, exclude }
       const stamp = { id: randomUUID().replaceAll("-", ""), epochSeconds: Math.floor(turn.startedAt / 1000) }
       if (!exchange.stream) {
         const reply = yield* Effect.mapError(failover.generate(call), problemOf)

@@ -3,6 +3,7 @@ import type { Failure } from "../core/failure.ts"
 import { isObject, type Json } from "../core/json.ts"
 import type { Media, Part, Request } from "../core/request.ts"
 import type { Traits } from "../providers/traits.ts"
+import { bindingOf } from "./binding.ts"
 import { identify, isCarried, isImage, isInlineText, pdf } from "./hand-off/media.ts"
 import { longerSide } from "./image-side.ts"
 
@@ -81,6 +82,8 @@ export const unfitness = (request: Request, traits: Traits, apiMode: ApiMode): F
   if (traits.tools === false && request.tools?.length) {
     return { kind: "bad_request", message: "the model does not take tools" }
   }
+  const binding = bindingOf(request)
+  if (binding && binding.protocol !== apiMode) return { kind: "bad_request", message: binding.reason }
   for (const media of mediaOf(request)) {
     const problem = mediaProblem(media, traits, apiMode)
     if (problem !== undefined) return { kind: "bad_request", message: problem }

@@ -192,6 +192,12 @@ describe("what Locum does not know", () => {
     expect(await response.text()).toContain(`only ${protocolOf[path]} can carry the request's ${what}`)
   })
 
+  it("gets a 400 when no route can carry it", async () => {
+    const { post, provider } = await startWith()
+    const response = await post("messages", { messages: sent({ type: "container_upload" }) })
+    expect([response.status, provider.count]).toEqual([400, 0])
+  })
+
   it("is left out when it only refers to a deferred tool", async () => {
     const { post } = await startWith()
     const messages = result({ type: "tool_reference", tool_name: "Later" })
