@@ -281,6 +281,12 @@ it.each(protocols)("lets Codex's custom and namespaced tools work over %s", asyn
   )
 })
 
+it("sends Claude's ceiling to a Messages provider whose cap is unknown", async () => {
+  const { post, provider } = await startWith("Hi", "anthropic_messages", "some-model")
+  await post("messages", { ...hello, max_tokens: 128_000 })
+  expect(provider.requests[0]?.body).toMatchObject({ max_tokens: 128_000 })
+})
+
 it("translates the settings of each dialect", async () => {
   const { post, provider } = await startWith(Step.answer("{}"))
   const schema = { type: "object", properties: {} }

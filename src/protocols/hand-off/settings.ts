@@ -26,9 +26,14 @@ const roomFor = (request: Request, cap: number, window: number | undefined): num
   return Math.max(window - Math.ceil(estimateTokens(request) * 1.5), Math.ceil(window / 8))
 }
 
-const fitCap = (request: Request, budget: number | undefined, fitting: Fitting): number | undefined => {
+const fitCap = (
+  request: Request,
+  fields: JsonObject,
+  budget: number | undefined,
+  fitting: Fitting
+): number | undefined => {
   const { dialect, target, traits, note } = fitting
-  const chosen = request.maxTokens ?? target.maxTokens
+  const chosen = request.maxTokens ?? target.maxTokens ?? asNumber(fields.max_tokens)
   const required =
     dialect.fallbackCap === undefined ? undefined : (traits.max_output_tokens ?? dialect.fallbackCap + (budget ?? 0))
   const wanted = chosen ?? traits.default_max_tokens ?? required
@@ -93,7 +98,7 @@ export const fitSettings = (
   const claudeFields = within === undefined ? fields : (asObject(fields[within]) ?? {})
   const thinking = dialect.claude && asObject(claudeFields.thinking)
   const wantedBudget = asNumber(thinking?.budget_tokens)
-  const maxTokens = fitCap(request, wantedBudget, fitting)
+  const maxTokens = fitCap(request, fields, wantedBudget, fitting)
   let thinks = thinking !== undefined && thinking.type !== "disabled"
   if (wantedBudget !== undefined) {
     const budget = fitBudget(wantedBudget, maxTokens ?? Infinity, turns, fitting)

@@ -166,7 +166,9 @@ export const decodeRequest = (body: JsonObject, headers: ClientHeaders): Request
   const choice = optional(object, body.tool_choice, "tool_choice")
   const output = optional(object, body.output_config, "output_config")
   const format = optional(object, output?.format ?? body.output_format, "output_config.format")
-  const cap = optional(count, body.max_tokens, "max_tokens") ?? NO_CAP
+  const cap = optional(count, body.max_tokens, "max_tokens")
+  const isUncapped = cap !== undefined && cap >= NO_CAP
+  const fields = unknownOf.body(body)?.fields ?? {}
   const thinking = effortOfThinking(optional(object, body.thinking, "thinking"))
   return {
     messages: system ? [{ role: "system", parts: system }, ...turns] : turns,
@@ -175,13 +177,13 @@ export const decodeRequest = (body: JsonObject, headers: ClientHeaders): Request
     parallelToolCalls: choice?.disable_parallel_tool_use === true ? false : undefined,
     format: format && schemaFormat(format, "output_config.format"),
     effort: thinking ?? optional(effort, output?.effort, "output_config.effort"),
-    maxTokens: cap < NO_CAP ? cap : undefined,
+    maxTokens: isUncapped ? undefined : cap,
     temperature: optional(number, body.temperature, "temperature"),
     topP: optional(number, body.top_p, "top_p"),
     stop: optional(strings, body.stop_sequences, "stop_sequences"),
     native: {
       protocol: PROTOCOL,
-      fields: unknownOf.body(body)?.fields ?? {},
+      fields: isUncapped ? { max_tokens: cap, ...fields } : fields,
       headers: headersMatching(headers, /^anthropic-/),
       tools: others.length > 0 ? others : undefined
     }
