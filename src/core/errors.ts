@@ -8,6 +8,8 @@ export interface CallFailure {
   readonly attempts: ReadonlyArray<Attempt>
   /** The earliest time at which a route comes off its bench. */
   readonly retryAt?: Date | undefined
+  /** A provider has said when one of the routes will be back. */
+  readonly resetStated?: boolean | undefined
 }
 
 export class CapacityError extends Data.TaggedError("CapacityError")<CallFailure> {

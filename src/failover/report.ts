@@ -3,6 +3,7 @@ import * as Errors from "../core/errors.ts"
 import { LocumEvent } from "../core/events.ts"
 import type { Failure, Kind } from "../core/failure.ts"
 import { durationLabel, kindLabel, routeLabel, shorten } from "../core/wording.ts"
+import { statedEnd } from "../health/bench.ts"
 import { letsExplicitTaskMove } from "./policy.ts"
 import type { Leg, Run } from "./run.ts"
 
@@ -32,7 +33,11 @@ export const giveUp = (run: Run, how: "exhausted" | "stopped"): Effect.Effect<ne
   const failure = {
     message: lines.join("\n"),
     attempts: run.attempts,
-    retryAt: retryAt === undefined ? undefined : new Date(retryAt)
+    retryAt: retryAt === undefined ? undefined : new Date(retryAt),
+    resetStated: run.legs.some(({ route }) => {
+      const bench = run.benchOf(route)
+      return bench !== undefined && statedEnd(bench) > run.now
+    })
   }
 
   if (outlet.partial !== undefined) {

@@ -37,14 +37,14 @@ const byKind: Record<Kind, Pick<Problem, "status" | "code">> = {
 
 const isLimit = ({ outcome }: Attempt) => outcome === "capacity" || outcome === "rate_limit"
 
-const fromCallError = ({ kind, message, attempts, retryAt }: CallError): Problem => {
+const fromCallError = ({ kind, message, attempts, retryAt, resetStated }: CallError): Problem => {
   const { status, code } = byKind[kind]
   if (status === 400) {
     // Clients recover from these by matching the provider's own words.
     const words = attempts.find(({ outcome }) => outcome === kind)?.detail
     return { status, code, message: words ?? message, attempts }
   }
-  const waitingHelps = status !== 429 && retryAt !== undefined && attempts.some(isLimit)
+  const waitingHelps = status !== 429 && retryAt !== undefined && (resetStated || attempts.some(isLimit))
   return { ...(waitingHelps ? byKind.rate_limit : byKind[kind]), message, retryAt, attempts }
 }
 

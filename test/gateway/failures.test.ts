@@ -104,8 +104,10 @@ it("keeps the official clients from retrying a chain that is down", async () => 
 it("answers 429 when the primary is down and the backup has stated a reset", async () => {
   const [primary, backup] = [await fake(Step.fail("auth")), await fake(limited)]
   const { post } = await startGateway({ config: chainOf(primary.entry(), backup.entry()) })
-  const response = await post("chat/completions", hello)
-  expect([response.status, response.headers.has("retry-after")]).toEqual([429, true])
+  for (const call of ["first", "benched"]) {
+    const response = await post("chat/completions", hello)
+    expect([response.status, response.headers.has("retry-after")], call).toEqual([429, true])
+  }
 })
 
 it("starts nothing new when the client leaves during a wait", async () => {
