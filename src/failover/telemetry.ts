@@ -43,9 +43,19 @@ export const countAttempt = (route: Route, outcome: string, millis: number, usag
     return Effect.void
   })
 
+/** OpenTelemetry's names for the providers that it does not call as Locum does. */
+const PROVIDER_NAMES = new Map([
+  ["bedrock", "aws.bedrock"],
+  ["gemini", "gcp.gemini"],
+  ["vertex", "gcp.vertex_ai"],
+  ["azure-foundry", "azure.ai.openai"],
+  ["mistral", "mistral_ai"],
+  ["xai", "x_ai"]
+])
+
 /** Who was asked and what it cost, under OpenTelemetry's GenAI names. */
 export const describeRoute = (span: Tracer.Span, { provider, model }: Pick<Route, "provider" | "model">): void => {
-  span.attribute("gen_ai.provider.name", provider)
+  span.attribute("gen_ai.provider.name", PROVIDER_NAMES.get(provider) ?? provider)
   span.attribute("gen_ai.request.model", model)
 }
 
