@@ -77,6 +77,8 @@ export interface ToolCall {
   readonly id: string
   readonly name: string
   readonly input: JsonObject
+  /** The arguments as they were written, where `input` may hold a rounded number. */
+  readonly exact?: string | undefined
   readonly seal?: Seal | undefined
   readonly native?: Native | undefined
 }

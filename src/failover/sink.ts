@@ -4,6 +4,7 @@ import type { Headers } from "../core/http.ts"
 import { parseObject } from "../core/json.ts"
 import type { Block, Ending, ReplyEvent, Usage } from "../core/reply.ts"
 import type { Native, ToolCall } from "../core/request.ts"
+import { exactOf } from "../core/tool-arguments.ts"
 import type { ReplySink } from "../protocols/protocol.ts"
 
 /** What some routers send as the answer when their own upstream is down. */
@@ -107,6 +108,7 @@ export class Sink implements ReplySink {
       id: id || `call_${randomUUID().replaceAll("-", "")}`,
       name: this.#context.toolNames?.get(name) ?? name,
       input: parsed,
+      exact: typeof input === "string" ? exactOf(input) : undefined,
       seal: { origin: this.#context.origin, data: seal },
       native
     }

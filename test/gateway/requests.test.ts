@@ -1,7 +1,7 @@
 import type OpenAI from "openai"
 import { describe, expect, it } from "vitest"
 import { type Answer, protocols, Step } from "../../src/testing/index.ts"
-import { chainOf, fake, hello, limited, smallest, startGateway, startWith } from "./harness.ts"
+import { chainOf, fake, hello, limited, paths, smallest, startGateway, startWith } from "./harness.ts"
 
 /** A lenient primary that is rate limited, and a strict backup: both are sent the request. */
 const twoRoutes = async (first: (typeof protocols)[number], second: (typeof protocols)[number], model?: string) => {
@@ -279,6 +279,27 @@ it.each(protocols)("lets Codex's custom and namespaced tools work over %s", asyn
   expect(JSON.stringify(provider.requests[1]?.body)).toMatch(
     /Begin Patch.*clock__sleep.*of a custom_tool_call.*of a function_call/
   )
+})
+
+describe.each(["chat_completions", "codex_responses"] as const)("a 64-bit id in tool arguments over %s", (protocol) => {
+  const exact = '{"id":1234567890123456789}'
+
+  it.each(paths)("reaches a streaming client of %s whole", async (path) => {
+    const { post } = await startWith(Step.answer({ toolCalls: [{ name: "find", arguments: exact }] }), protocol)
+    const response = await post(path, { ...smallest[path], stream: true })
+    expect(await response.text()).toContain(JSON.stringify(exact))
+  })
+
+  it("goes back to the provider whole", async () => {
+    const { post, provider } = await startWith("Found", protocol)
+    const call = { id: "call_1", type: "function", function: { name: "find", arguments: exact } }
+    const turns = [
+      { role: "assistant", tool_calls: [call] },
+      { role: "tool", tool_call_id: "call_1", content: "here" }
+    ]
+    await post("chat/completions", { messages: [...hello.messages, ...turns] })
+    expect(JSON.stringify(provider.requests[0]?.body)).toContain(JSON.stringify(exact))
+  })
 })
 
 it("sends Claude's ceiling to a Messages provider whose cap is unknown", async () => {

@@ -2,7 +2,7 @@ import type { ApiMode } from "../../core/api-mode.ts"
 import type { Json } from "../../core/json.ts"
 import type { Part, Reasoning, Seal } from "../../core/request.ts"
 import { asObject, asString } from "../../protocols/json.ts"
-import { parseOrEmpty } from "./values.ts"
+import { parseInner } from "./values.ts"
 
 /**
  * A seal on its way through a client, inside a field that clients send back unread. The gateway keeps no state, so
@@ -24,9 +24,8 @@ export const pack = ({ on, seal, subject }: Parcel): string =>
 /** `undefined` for a signature that did not come from `pack`. */
 export const unpack = (signature: Json | undefined): Parcel | undefined => {
   if (typeof signature !== "string" || !signature.startsWith(PREFIX)) return undefined
-  const { on, origin, data, subject } = parseOrEmpty(
-    Buffer.from(signature.slice(PREFIX.length), "base64url").toString()
-  )
+  const { on, origin, data, subject } =
+    parseInner(Buffer.from(signature.slice(PREFIX.length), "base64url").toString()) ?? {}
   if ((on !== "reasoning" && on !== "text" && on !== "tool-call") || typeof origin !== "string") return undefined
   return { on, seal: { origin, data: asString(data) }, subject: asString(subject) }
 }

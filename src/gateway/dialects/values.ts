@@ -1,12 +1,19 @@
 import { type Json, type JsonObject, parseObject } from "../../core/json.ts"
-import type { JsonFormat, Media, Tool } from "../../core/request.ts"
+import type { JsonFormat, Media, Tool, ToolCall } from "../../core/request.ts"
+import { exactOf } from "../../core/tool-arguments.ts"
 import { pdf } from "../../protocols/hand-off/media.ts"
 import { asString } from "../../protocols/json.ts"
 import { nestsTooDeep } from "./nesting.ts"
 import { boolean, InvalidRequest, object, optional, type Read, string } from "./fields.ts"
 
-/** For JSON inside a string. Old tool arguments that do not parse must not end a conversation. */
-export const parseOrEmpty = (text: string): JsonObject => (nestsTooDeep(text) ? {} : (parseObject(text) ?? {}))
+/** For JSON inside a string. */
+export const parseInner = (text: string): JsonObject | undefined => (nestsTooDeep(text) ? undefined : parseObject(text))
+
+/** Old tool arguments that do not parse must not end a conversation. */
+export const toolArguments = (text: string): Pick<ToolCall, "input" | "exact"> => {
+  const input = parseInner(text)
+  return input === undefined ? { input: {} } : { input, exact: exactOf(text) }
+}
 
 export const webAddress: Read<URL> = (value, path) => {
   const url = URL.parse(string(value, path))

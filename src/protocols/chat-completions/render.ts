@@ -1,6 +1,7 @@
 import type * as Chat from "openai/resources/chat/completions"
 import type { Json } from "../../core/json.ts"
 import type { JsonFormat, Media, Request, Text, Tool, ToolCall } from "../../core/request.ts"
+import { argumentsOf } from "../../core/tool-arguments.ts"
 import type { Traits } from "../../providers/traits.ts"
 import { assemble, endingIn } from "../assemble.ts"
 import { cacheMarkerOf } from "../hand-off/cache.ts"
@@ -81,7 +82,7 @@ const toolMessage = (answer: Answer, traits: Traits): Chat.ChatCompletionToolMes
 const toolCall = (call: ToolCall, needsSignature: boolean): Chat.ChatCompletionMessageFunctionToolCall => {
   const thought_signature = call.seal?.data ?? (needsSignature ? unsignedCall : undefined)
   const wire = withNative<Chat.ChatCompletionMessageFunctionToolCall>(
-    { id: call.id, type: "function", function: { name: call.name, arguments: stringify(call.input) } },
+    { id: call.id, type: "function", function: { name: call.name, arguments: argumentsOf(call, stringify) } },
     call
   )
   return thought_signature === undefined ? wire : merge(wire, { extra_content: { google: { thought_signature } } })

@@ -1,5 +1,6 @@
 import type * as Responses from "openai/resources/responses/responses"
 import type { JsonFormat, Media, Opaque, Request, Tool } from "../../core/request.ts"
+import { argumentsOf } from "../../core/tool-arguments.ts"
 import { eachLevel } from "../../providers/levels.ts"
 import type { Traits } from "../../providers/traits.ts"
 import { assemble, endingIn } from "../assemble.ts"
@@ -83,8 +84,8 @@ const addOutput = (items: Array<Item>, turn: AssistantTurn): void => {
       const summary = part.text === "" ? [] : [{ type: "summary_text", text: part.text } as const]
       items.push({ type: "reasoning", summary, encrypted_content: part.seal?.data })
     } else if (part.type === "tool-call") {
-      const { id: call_id, name, input } = part
-      items.push(withoutId({ type: "function_call", call_id, name, arguments: stringify(input) }, part))
+      const { id: call_id, name } = part
+      items.push(withoutId({ type: "function_call", call_id, name, arguments: argumentsOf(part, stringify) }, part))
     } else
       items.push(
         isItem(part) ? verbatim({ native: { ...part.native, fields: unstored(part) } }) : message(verbatim(part))

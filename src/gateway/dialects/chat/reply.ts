@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../../core/json.ts"
 import type { Finish, Reply, Usage } from "../../../core/reply.ts"
 import type { Native, Opaque, Reasoning, Seal, Text, ToolCall } from "../../../core/request.ts"
+import { argumentsOf } from "../../../core/tool-arguments.ts"
 import { provenance, type Stamp, type StreamWriter, type Wire } from "../dialect.ts"
 import { passthrough } from "../native.ts"
 import { openaiError } from "../openai-error.ts"
@@ -25,13 +26,14 @@ const usageOf = ({ input, output, cacheRead, cacheWrite, reasoning, cost }: Usag
         cost
       }
 
-const toolCall = ({ id, name, input, seal, native }: ToolCall): Wire => {
+const toolCall = (call: ToolCall): Wire => {
+  const { id, name, seal, native } = call
   const signature = carried("tool-call", seal)
   return {
     ...own(native),
     id,
     type: "function",
-    function: { name, arguments: JSON.stringify(input) },
+    function: { name, arguments: argumentsOf(call) },
     extra_content: signature && { google: { thought_signature: signature } }
   }
 }

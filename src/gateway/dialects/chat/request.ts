@@ -30,7 +30,7 @@ import {
 } from "../fields.ts"
 import { passthrough } from "../native.ts"
 import { foreign, type Parcel, resealed, thoughtSignature, unpack } from "../seals.ts"
-import { ANY_IMAGE, functionTool, inlineFile, mediaAt, parseOrEmpty, schemaFormat } from "../values.ts"
+import { ANY_IMAGE, functionTool, inlineFile, mediaAt, schemaFormat, toolArguments } from "../values.ts"
 
 const PROTOCOL = "chat_completions"
 const { beyond, opaque } = passthrough(PROTOCOL)
@@ -86,9 +86,9 @@ const toolCall = (call: JsonObject, path: string): ToolCall => {
     type: "tool-call",
     id: string(call.id, `${path}.id`),
     name: string(called.name, `${path}.function.name`),
-    input: isObject(called.arguments)
-      ? called.arguments
-      : parseOrEmpty(optional(string, called.arguments, `${path}.function.arguments`) ?? ""),
+    ...(isObject(called.arguments)
+      ? { input: called.arguments }
+      : toolArguments(optional(string, called.arguments, `${path}.function.arguments`) ?? "")),
     seal: signature === undefined ? undefined : (unpack(signature)?.seal ?? foreign(PROTOCOL, signature)),
     native: unknownOf.call(call)
   }

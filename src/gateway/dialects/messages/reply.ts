@@ -1,5 +1,6 @@
 import type { Finish, FinishReason, Reply, ReplyPart, Usage } from "../../../core/reply.ts"
 import type { Seal, ToolCall } from "../../../core/request.ts"
+import { argumentsOf } from "../../../core/tool-arguments.ts"
 import { OVERFLOW_CODE, type Problem, THREAD_LOST } from "../../problem.ts"
 import { attemptsOf, namedEvent, provenance, type Stamp, type StreamWriter, type Wire } from "../dialect.ts"
 import { passthrough } from "../native.ts"
@@ -111,12 +112,12 @@ export const streamWriter = (stamp: Stamp): StreamWriter => {
   const stop = () => namedEvent("content_block_stop", { index })
 
   /** Clients gather a block's `input` from deltas alone. */
-  const block = (whole: Wire | undefined) => {
+  const block = (whole: Wire | undefined, input?: string) => {
     if (whole === undefined) return ""
     if (whole.input === undefined) return start(whole) + stop()
     return (
       start({ ...whole, input: {} }) +
-      deltaOf({ type: "input_json_delta", partial_json: JSON.stringify(whole.input) }) +
+      deltaOf({ type: "input_json_delta", partial_json: input ?? JSON.stringify(whole.input) }) +
       stop()
     )
   }
@@ -153,7 +154,7 @@ export const streamWriter = (stamp: Stamp): StreamWriter => {
           if (event.block === "text") return closeText(own(event.native)?.citations)
           return (event.seal ? deltaOf({ type: "signature_delta", signature: signatureOf(event.seal) }) : "") + stop()
         case "tool-call":
-          return block(carrierOf(event)) + block(toolUse(event))
+          return block(carrierOf(event)) + block(toolUse(event), argumentsOf(event))
         case "opaque":
           return block(own(event.native))
         case "finish":

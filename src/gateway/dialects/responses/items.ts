@@ -1,5 +1,6 @@
 import type { Finish, Reply, ReplyPart, Usage } from "../../../core/reply.ts"
 import type { Reasoning, Text, ToolCall } from "../../../core/request.ts"
+import { argumentsOf } from "../../../core/tool-arguments.ts"
 import { provenance, type Stamp, type Wire } from "../dialect.ts"
 import { passthrough } from "../native.ts"
 import { carried, pack } from "../seals.ts"
@@ -45,9 +46,9 @@ const callItem = (call: ToolCall, toolbox: Toolbox, stamp: Stamp, index: number)
   // A tool that the vendor's tool search found was never flattened, and its call names its namespace itself.
   const shared = { status: "completed", call_id: call.id, name, ...unknown, namespace: namespace ?? unknown?.namespace }
   if (!custom) {
-    return { id: itemId("fc", stamp, index), type: "function_call", ...shared, arguments: JSON.stringify(call.input) }
+    return { id: itemId("fc", stamp, index), type: "function_call", ...shared, arguments: argumentsOf(call) }
   }
-  const input = typeof call.input.input === "string" ? call.input.input : JSON.stringify(call.input)
+  const input = typeof call.input.input === "string" ? call.input.input : argumentsOf(call)
   return { id: itemId("ctc", stamp, index), type: "custom_tool_call", ...shared, input }
 }
 

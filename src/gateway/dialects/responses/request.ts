@@ -19,7 +19,7 @@ import {
 } from "../fields.ts"
 import { headersMatching, passthrough } from "../native.ts"
 import { foreign, type Parcel, resealed, signedReasoning } from "../seals.ts"
-import { ANY_IMAGE, inlineFile, mediaAt, parseOrEmpty, schemaFormat } from "../values.ts"
+import { ANY_IMAGE, inlineFile, mediaAt, schemaFormat, toolArguments } from "../values.ts"
 import { addTools, flatName, type Toolbox } from "./tools.ts"
 
 const PROTOCOL = "codex_responses"
@@ -77,10 +77,9 @@ const toolCall = (item: JsonObject, path: string): Part => ({
   type: "tool-call",
   id: string(item.call_id, `${path}.call_id`),
   name: calledName(item, path),
-  input:
-    item.type === "custom_tool_call"
-      ? { input: string(item.input, `${path}.input`) }
-      : parseOrEmpty(string(item.arguments, `${path}.arguments`)),
+  ...(item.type === "custom_tool_call"
+    ? { input: { input: string(item.input, `${path}.input`) } }
+    : toolArguments(string(item.arguments, `${path}.arguments`))),
   native: unknownOf.call(item)
 })
 
