@@ -79,8 +79,9 @@ export const attempt: (run: Run, leg: Leg, plan: Plan) => Effect.Effect<Result.R
       return Result.succeed(result.success)
     }
     const { kind, status, cause, message } = result.failure
-    const hint = (kind === "auth" && "hint" in credential && credential.hint) || ""
-    const detail = `${shorten(redact(message, route, grant), MAX_MESSAGE_LENGTH)} ${hint}`.trim()
+    const said = shorten(redact(message, route, grant), MAX_MESSAGE_LENGTH).trim()
+    const hint = kind === "auth" && "hint" in credential && credential.hint
+    const detail = hint ? `${said.replace(/[^.!?…]$/, "$&.")} ${hint}`.trim() : said
     record(kind, { detail, status, cause })
     yield* countAttempt(route, kind, millis)
     yield* outlet.abandon(route)

@@ -20,7 +20,7 @@ import { Outlet } from "./outlet.ts"
 import { Pools } from "./pools.ts"
 import { type Machinery, Run } from "./run.ts"
 import { Scouts } from "./scouts.ts"
-import { describeEnding, describeRoute, endSpan } from "./telemetry.ts"
+import { describeRoute, endSpan } from "./telemetry.ts"
 
 export const layerFailover: Layer.Layer<Failover, never, Settings | Health | Credentials | Transport | Events> =
   Layer.effect(
@@ -57,10 +57,7 @@ export const layerFailover: Layer.Layer<Failover, never, Settings | Health | Cre
         const run = new Run({ machinery, call, chain, env: snapshot.env, stream, outlet, clock, span })
         return yield* Effect.onExit(answer(run), (exit) => {
           span.attribute("locum.attempts", run.attempts.length)
-          if (Exit.isSuccess(exit)) {
-            describeRoute(span, exit.value)
-            describeEnding(span, exit.value)
-          }
+          if (Exit.isSuccess(exit)) describeRoute(span, exit.value)
           endSpan(span, exit, clock)
           return Effect.void
         })
