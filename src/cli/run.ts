@@ -59,13 +59,8 @@ const parser = Layer.mergeAll(
 
 const runMain = Runtime.makeRunMain(({ fiber }) => {
   const stop = () => fiber.interruptUnsafe(fiber.id)
-  // A second signal ends the process even if cleaning up hangs. The listener outlasts the first one's delivery, because
-  // the lock library kills a process in which it finds no other.
-  const onSignal = () => {
-    setImmediate(() => process.off("SIGINT", onSignal).off("SIGTERM", onSignal))
-    stop()
-  }
-  process.on("SIGINT", onSignal).on("SIGTERM", onSignal)
+  // `once`, so that a second signal ends the process even if cleaning up hangs.
+  process.once("SIGINT", stop).once("SIGTERM", stop)
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {})
   process.stdout.once("error", (error: NodeJS.ErrnoException) => {
     // A reader that leaves early, as `head` does, is no failure.

@@ -39,7 +39,7 @@ export interface Child {
 
 /** Starts a bundle, and kills it when the test ends. `fileBlocks` is a limit on file size, in blocks of 512 bytes. */
 export const startChild = (
-  { file }: Bundle,
+  { file }: Pick<Bundle, "file">,
   args: ReadonlyArray<string>,
   { fileBlocks, ...options }: SpawnOptionsWithoutStdio & { readonly fileBlocks?: number } = {}
 ): Child => {
