@@ -22,12 +22,13 @@ const eventLines = (event: LocumEvent): ReadonlyArray<Line> => {
   return [tone(oneLine(describeEvent(event)))]
 }
 
+export const showEvent = (event: LocumEvent): Effect.Effect<void> => mention(...eventLines(event))
+
 /** Runs an effect on the failover loop, with its events as notices. Health is flushed before it ends. */
 export const withRuntime = <A, E>(
   effect: Effect.Effect<A, E, Runtime>,
   options: RuntimeOptions
-): Effect.Effect<A, E | ConfigError> =>
-  Effect.provide(effect, layerRuntime({ onEvent: (event) => mention(...eventLines(event)), ...options }))
+): Effect.Effect<A, E | ConfigError> => Effect.provide(effect, layerRuntime({ onEvent: showEvent, ...options }))
 
 /** A command that has no use for real health: it neither reads benches nor needs Redis to be up. */
 export const offline =

@@ -28,16 +28,16 @@ export const durationLabel = (seconds: number): string => {
 export const shorten = (text: string, length: number): string =>
   text.length <= length ? text : `${text.slice(0, length - 1).trimEnd()}…`
 
-const because = (reason: string) => `(${shorten(reason, 120).replace(/\.$/, "")})`
+const because = (reason: string) => reason && ` (${shorten(reason, 120).replace(/\.$/, "")})`
 
 /** An event as one line. */
 export const describeEvent: (event: LocumEvent) => string = LocumEvent.$match({
   Switched: ({ from, to, kind, reason, retryInSeconds }) =>
-    `${routeLabel(from)} is ${kindLabel[kind]} ${because(reason)}. Using ${routeLabel(to)}` +
+    `${routeLabel(from)} is ${kindLabel[kind]}${because(reason)}. Using ${routeLabel(to)}` +
     (retryInSeconds ? `; will try again in ${durationLabel(retryInSeconds)}.` : "."),
   Rotated: ({ route, from, to, kind }) => `${routeLabel(route)}: ${from} is ${kindLabel[kind]}. Using ${to}.`,
   Waiting: ({ route, kind, reason, seconds }) =>
-    `${routeLabel(route)} is ${kindLabel[kind]} ${because(reason)}. Waiting ${durationLabel(seconds)}.`,
+    `${routeLabel(route)} is ${kindLabel[kind]}${because(reason)}. Waiting ${durationLabel(seconds)}.`,
   Returned: ({ route }) => `Back on ${routeLabel(route)}.`,
   Refreshed: ({ credential }) => `Refreshed ${credential}.`,
   Refused: ({ route, reason }) => `${routeLabel(route)} refused to answer (${reason}).`,

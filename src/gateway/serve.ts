@@ -27,7 +27,7 @@ import { gatewayOptions } from "./options.ts"
 import type { Problem } from "./problem.ts"
 import { gatewayToken, type TokenSource } from "./token.ts"
 
-export const DEFAULT_PORT = 4141
+const DEFAULT_PORT = 4141
 
 export interface ServeOptions {
   /** 0 picks a free one. */

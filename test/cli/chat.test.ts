@@ -142,6 +142,22 @@ describe("every command", () => {
 })
 
 describe("serve", () => {
+  it("logs a switch without the provider's words, which can quote the prompt", async () => {
+    const { home } = await makePair(Step.fail("capacity", { message: "Insufficient credits for: my diagnosis" }))
+    const child = home.start(["serve", "--port", "0"])
+    const ended = finished(child)
+    const [url] = await once(child.stdout, "data")
+    await fetch(`${url.trim()}/v1/chat/completions`, {
+      method: "POST",
+      headers: { "x-api-key": home.read("gateway-token").trim() },
+      body: JSON.stringify({ messages: [{ role: "user", content: "my diagnosis" }] })
+    })
+    child.kill("SIGTERM")
+    const { stderr } = await ended
+    expect(stderr).toMatch(/is out of credit or quota\. Using /)
+    expect(stderr).not.toContain("diagnosis")
+  })
+
   it("drains on SIGTERM after it has locked a file", async () => {
     const { home } = await makePair(Step.answer({ text: ["One ", "two"], paceMs: 200 }))
     const child = home.start(["serve", "--port", "0"])

@@ -7,7 +7,7 @@ import { layerNodeTransport } from "../../src/transport/node.ts"
 import { Transport } from "../../src/transport/Transport.ts"
 
 /** The real transport, with every request sent to `origin` as `/<host>/<path>`. */
-export const divertedTo = (origin: string): Layer.Layer<Transport> =>
+const divertedTo = (origin: string): Layer.Layer<Transport> =>
   Layer.effect(
     Transport,
     Effect.map(Effect.service(Transport), (real) =>

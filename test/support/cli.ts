@@ -9,7 +9,7 @@ import { expect, onTestFinished, vi } from "vitest"
 import { type FakeOptions, type Script, type StartedFake, startFake } from "../../src/testing/index.ts"
 
 /** The built CLI, which `npm test` builds first. */
-export const bin: string = fileURLToPath(new URL("../../dist/cli/locum.js", import.meta.url))
+const bin: string = fileURLToPath(new URL("../../dist/cli/locum.js", import.meta.url))
 
 /** util-linux's `script` gives a child a terminal. The BSD one takes other flags. */
 export const hasPty: boolean = String(spawnSync("script", ["--version"]).stdout).includes("util-linux")

@@ -1,10 +1,17 @@
 import * as Effect from "effect/Effect"
+import type { LocumEvent } from "../../core/events.ts"
 import { serve as listen } from "../../gateway/serve.ts"
 import { exitWith, type Expected } from "../failure.ts"
 import type * as flags from "../flags.ts"
 import { routesTable } from "../routes.ts"
-import { chainOf, warningLine, withRuntime } from "../runtime.ts"
+import { chainOf, showEvent, warningLine, withRuntime } from "../runtime.ts"
 import { notify, report } from "../terminal/screen.ts"
+
+/** A service's notices end up in its log, and a provider's error can quote the prompt. */
+const unquoted = (event: LocumEvent): LocumEvent => {
+  if (event._tag === "Switched" || event._tag === "Waiting") return { ...event, reason: "" }
+  return event._tag === "Exhausted" ? { ...event, reason: "no route answered" } : event
+}
 
 export const serve = ({ home, json, port, host }: flags.Input<typeof flags.serve>): Effect.Effect<void, Expected> =>
   withRuntime(
@@ -24,5 +31,5 @@ export const serve = ({ home, json, port, host }: flags.Input<typeof flags.serve
       )
       return yield* Effect.never
     }).pipe(Effect.scoped),
-    { home }
+    { home, onEvent: (event) => showEvent(unquoted(event)) }
   )

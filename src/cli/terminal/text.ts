@@ -17,7 +17,7 @@ export const accent = (text: string): Span => ({ text, tone: "accent" })
  * Removes every control character but tabs and line ends. Each is judged alone, so splitting an escape code between two
  * chunks gains nothing.
  */
-export const plain = (text: string): string => text.replace(/(?![\t\n]|\r\n)\p{Cc}/gu, "")
+const plain = (text: string): string => text.replace(/(?![\t\n]|\r\n)\p{Cc}/gu, "")
 
 /** For a name or a cell: one line, which cannot turn the direction of the text after it. */
 export const oneLine = (text: string): string => plain(text.replace(/\s+/g, " ")).replace(/\p{Bidi_Control}/gu, "")
