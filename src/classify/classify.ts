@@ -3,14 +3,14 @@ import { entriesOf } from "./body.ts"
 import { all, any, field, not } from "./conditions.ts"
 import { type Evidence, evidenceOf, type Reply } from "./evidence.ts"
 import { messageOf } from "./message.ts"
-import { noMoney, perModel, relayed } from "./phrases.ts"
+import { buyCredits, noMoney, perModel, relayed } from "./phrases.ts"
 import { otherwise, rules } from "./rules.ts"
 
 /** Waiting mends no other kind, whatever a router appends to it. */
 const passing: ReadonlyArray<Kind> = ["capacity", "rate_limit", "transient"]
 
 const fromUpstream = any(relayed, field(/^provider_name$/))
-const modelQuota = all(perModel, not(noMoney))
+const modelQuota = all(perModel, not(any(noMoney, buyCredits)))
 
 const scopeOf = (kind: Kind, evidence: Evidence): Failure["scope"] => {
   if ((kind === "auth" || passing.includes(kind)) && fromUpstream(evidence)) return "upstream"

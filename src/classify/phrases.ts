@@ -47,13 +47,14 @@ export const refusedContent: Condition = says(
   "safety (system|filter|check|reasons)",
   "(was|been|is) flagged",
   "moderation (block|fail)|requires moderation",
-  "(inappropriate|sensitive|unsafe|prohibited|harmful) content",
+  "(inappropriate|sensitive|unsafe|prohibited|harmful) (content|word)",
+  "violat~guardrail|guardrail (violation|intervened)",
   "(content|input|output|prompt|text)~(violates|is blocked|(?<!case\\s)\\bsensitive)",
   "data inspection failed",
   "content exists risk",
   "considered high risk",
   "censorship",
-  "敏感|不安全|违规"
+  "敏感|不安全|违规|内容审核|不合规"
 )
 
 export const aLimit: Condition = says(
@@ -83,31 +84,36 @@ export const shortWindow: Condition = says(
 
 export const noMoney: Condition = says(
   "\\b(insufficient|not enough|out of|no|more|depleted) (\\w{1,12}\\s)?(credits?|balance|funds?)\\b",
-  "(credit|balance|budget|fund)s?\\b~(too low|insufficient|not enough|exhausted|depleted|exceeded|used up|run out)",
+  "(credit|balance|budget|fund)s?\\b~(too low|insufficient|not enough|exhausted|depleted|exceeded|used up|run out|expired)",
   "(used|exceeded|exhausted|depleted|crossed)~(credits|budget)",
   "(credits|credit card) (is |are )?required|requires a (valid )?credit card",
-  "(have any|purchase|buy) credits|positive balance|exceeded budget|budget exceeded",
+  "have any credits|add funds|(check|update) your billing|positive balance|exceeded budget|budget exceeded",
   "insufficient (user )?quota",
   "spend(ing)? (limit|cap)|key limit exceeded",
   "billing (hard limit|error|not active|disabled|to be enabled|account|is not)",
   "payment (required|method is required|instrument)|no payment method|unpaid|overdue|past due",
   "arrear|good standing|recharge|top up",
-  "余额|欠费|充值"
+  "余额|欠费|充值|积分不足"
 )
+
+/** On its own this means an empty balance, but throttles advertise too. */
+export const buyCredits: Condition = says("(purchase|buy) credits")
 
 export const planSpent: Condition = says(
   "(usage|plan|session|subscription|trial|inference) limit",
   "extra usage|usage not included",
   "free (tier|allocated|trial|usage|quota)~(exhausted|exceeded|expired|ended|only|used up)",
   "(plan|subscription|package|trial) (has |is )?expired",
-  "套餐|额度|使用上限"
+  "used (up )?all (of )?your",
+  "套餐|额度|(使用|用量)上限"
 )
 
 export const quotaSpent: Condition = says(
-  "quota~(exceeded|exhausted|reached|not enough|used up)",
+  "quota~(exceeded|exhausted|reached|not enough|used up|was rejected)",
   "(exceeded|exhausted|reached|out of)~quota|\\bno (remaining )?quota",
   "resource exhausted",
-  "exhausted your"
+  "exhausted your",
+  "配额~(用完|用尽|耗尽|不足)"
 )
 
 /** A limit that is the account's own, of no stated sort. */
@@ -150,7 +156,7 @@ export const tooLong: Condition = any(
     "max(imum)? (prompt|input|model|seq|sequence) (len|tokens)|model max length",
     "too many (input|prompt|total|tokens:)|too large for model|tokens limit reached",
     "range of input length|reduce the (length|input)|prompt exceeds max",
-    "超长|上下文长度|长度超"
+    "超长|上下文长度|长度超|(输入|上下文)~超[过出]"
   ),
   mentions(
     "inputs.? (tokens \\+|must have less than)",
@@ -175,11 +181,11 @@ export const badCredential: Condition = says(
   "(api key|credentials?|(access|security|bearer|oauth) token)~(invalid|not valid|not found|expired|revoked|missing|leaked|disabled)",
   "token (has |is )?expired",
   "unauthori[sz]ed|unauthenticated|authentication (error|fail|required)",
-  "(account|organization|workspace|project|key|access) (has been |is |was )?(disabled|deactivated|suspended|banned|restricted|terminated)",
+  "(account|organization|workspace|project|key|access) (has been |is |was )?(disabled|deactivated|suspended|banned|restricted|terminated|denied access|not verified)",
   "(unavailable|not available) (for|to) (this |your )?account",
   "(deactivated|suspended) (workspace|account)",
   "credential is only authorized|operation not allowed",
-  "令牌|鉴权|身份验证"
+  "令牌|鉴权|身份验证|认证失败|封禁|无效的~(key|密钥)|(key|密钥)~(无效|错误|过期)"
 )
 
 export const regionBlocked: Condition = says(
@@ -190,13 +196,14 @@ export const regionBlocked: Condition = says(
 
 export const noSuchModel: Condition = says(
   "(model|deployment|engine)~(not found|not exist|n't exist|decommissioned|retired|discontinued|end of (its )?life)",
-  "model (\\S{1,80} )?(is |has been |was )?(not supported|deprecated|removed|no longer)",
-  "(unknown|invalid|unsupported|no such|not a valid|unavailable) model\\b(?! (output|response|param))",
+  "model (\\S{1,80} )?(is |has been |was )?(not supported|deprecated|removed|disabled|no longer)",
+  "(unknown|invalid|unsupported|not supported|no such|not a valid|unavailable) model\\b(?! (output|response|param))",
+  "(unknown|no) provider for (the )?model|model~has no provider|not resolve the~model",
   "model (id|identifier|name) is invalid|supported (api )?model names",
   "no (endpoints|models?) (found|loaded)|no endpoints available",
   "on demand throughput|non serverless model",
   "(unexpected|unknown) (endpoint|url)|unsupported api for model",
-  "模型不存在"
+  "模型~(不存在|已下线)|不支持的模型"
 )
 
 export const modelUnavailable: Condition = says(

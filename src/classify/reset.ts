@@ -21,11 +21,12 @@ const waitFields = [
 
 // A duration or a date counts only after words that promise a return: alone it is a window's length or a retirement.
 const relative = new RegExp(
-  `(?:(?:again|retry|retrying|resets?|refreshe[sd]|available|back) (?:in|after)|retry[-_]after|wait(?: for)?)[:=]? ?` +
+  `(?:(?:again|retry|retrying|resets?|refreshe[sd]|available|back) (?:in|after)|retry[-_]after|wait(?: for)?|等待|` +
+    `(?:cooling down|cooldown|limited|blocked)(?: for(?: the next| another)?)?)[:=]? ?\\(?` +
     `(?:about |approximately |at least |~)?(${duration})|(?<![\\d.])(${duration})之?后`
 )
 const absolute =
-  /(?:(?:resets?|renews?|refreshe[sd]|access|again|retry)(?: at| on| after)?:?|until|将[在于]) ?(?=\d)|(?=\d{4}-[\d :-]{11,16}后)/g
+  /(?:(?:resets?|renews?|refreshe[sd]|access|again|retry)(?: at| on| after)?:?|until|将[在于]) ?(?=\w)|(?=\d{4}-[\d :-]{11,16}后)/g
 
 /** Z.AI writes Beijing time with no zone, in either language and through any relay. */
 const beijingTime = /limit will reset at|重置|后可/
@@ -33,6 +34,8 @@ const beijingTime = /limit will reset at|重置|后可/
 const inWords = (text: string, now: number): number | undefined => {
   const wait = relative.exec(text)
   if (wait !== null) return durationSeconds(wait[0])
+  const [, epoch] = /limit reached\|(\d{10})\b/.exec(text) ?? []
+  if (epoch !== undefined) return waitSeconds(epoch, now)
   const offset = beijingTime.test(text) ? 8 : 0
   return firstStated(
     Array.from(text.matchAll(absolute), (lead) => secondsUntil(text.slice(lead.index + lead[0].length), now, offset))

@@ -138,12 +138,17 @@ const limits: ReadonlyArray<Rule> = [
   },
   {
     why: "An empty balance comes under any status",
-    when: any(words.noMoney, zai(1113), minimax(1008)),
+    when: any(words.noMoney, all(words.buyCredits, not(words.throttled)), zai(1113), minimax(1008)),
     kind: "capacity"
   },
   {
     why: "Some plans send a passing throttle as 402",
     when: all(status(402), any(words.throttled, shortWait, all(words.aLimit, says("try again")))),
+    kind: "rate_limit"
+  },
+  {
+    why: "Fireworks words its throttle as a usage limit",
+    when: all(says("too many requests"), says("usage limit~try again later"), not(longWait)),
     kind: "rate_limit"
   },
   {

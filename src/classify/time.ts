@@ -21,29 +21,63 @@ export const durationSeconds = (text: string): number =>
     0
   )
 
+const months = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 const moment = new RegExp(
-  "^(?<date>\\d{4}-\\d\\d-\\d\\d)?(?:t|,? at |,? )?" +
-    "(?:(?<hour>\\d\\d?)(?=:| ?[ap]m)(?::(?<minute>\\d\\d)(?::(?<second>\\d\\d(?:\\.\\d{1,12})?))?)?(?: ?(?<half>[ap])m)?)?" +
-    " ?\\(?(?<utc>z\\b|utc|gmt)?(?:(?<sign>[+-])(?<zoneHours>\\d\\d?):?(?<zoneMinutes>\\d\\d)?)?"
+  "^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?" +
+    `(?:(?<date>\\d{4}-\\d\\d-\\d\\d)|(?<named>(?:\\d\\d? (?:${months})[a-z]{0,6}|(?:${months})[a-z]{0,6}\\.? \\d\\d?)` +
+    "(?:st|nd|rd|th)?)\\b(?:,? (?<year>\\d{4}))?)?(?:t|,? at |,? )?" +
+    "(?:(?<hour>\\d\\d?)(?=:| ?[ap]m)(?::(?<minute>\\d\\d)(?::(?<second>\\d\\d(?:\\.\\d{1,12})?))?)?(?: ?(?<half>[ap])m)?" +
+    "|(?<midnight>midnight))?" +
+    " ?\\(?(?:(?<place>[a-z]{4,10}(?:/[a-z_-]{2,30}){1,2})|(?<utc>z\\b|utc|gmt)?" +
+    "(?:(?<sign>[+-])(?<zoneHours>\\d\\d?):?(?<zoneMinutes>\\d\\d)?)?)"
 )
+
+const halfYear = 183 * 86_400_000
+
+/** The UTC midnight of `april 10th` or `10 apr`. With no year, a day long past means next year's. */
+const namedDay = (named: string, year: string | undefined, now: number): number => {
+  const month = months.split("|").findIndex((name) => named.includes(name))
+  const inYear = (number: number) => Date.UTC(number, month, Number(named.replace(/\D/g, "")))
+  if (year !== undefined) return inYear(Number(year))
+  const thisYear = new Date(now).getUTCFullYear()
+  return inYear(inYear(thisYear) < now - halfYear ? thisYear + 1 : thisYear)
+}
+
+const offsetHours = (sign: string | undefined, hours = "0", minutes = "0"): number =>
+  (sign === "-" ? -1 : 1) * (Number(hours) + Number(minutes) / 60)
+
+/** How far a zone such as `asia/seoul` is from UTC at that time. Not a number if there is no such zone. */
+const offsetIn = (timeZone: string, time: number): number => {
+  try {
+    const written = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }).format(time)
+    const [, sign, hours, minutes] = /([+-])(\d\d):(\d\d)/.exec(written) ?? []
+    return offsetHours(sign, hours, minutes)
+  } catch {
+    return NaN
+  }
+}
 
 /**
  * The time from `now` to the date or time of day that `text` starts with. A date without a zone is read at
  * `assumedOffset` hours from UTC. A time of day without a date or a zone says too little.
  */
 export const secondsUntil = (text: string, now: number, assumedOffset = 0): number | undefined => {
-  const { date, hour, minute, second, half, utc, sign, zoneHours, zoneMinutes } = moment.exec(text)?.groups ?? {}
-  const zoned = utc !== undefined || sign !== undefined
-  if (date === undefined && (hour === undefined || !zoned)) return undefined
+  const { date, named, year, hour, minute, second, half, midnight, place, utc, sign, zoneHours, zoneMinutes } =
+    moment.exec(text)?.groups ?? {}
+  const day = named !== undefined ? namedDay(named, year, now) : date === undefined ? undefined : Date.parse(date)
+  const zoned = (place ?? utc ?? sign) !== undefined
+  if (day === undefined && ((hour ?? midnight) === undefined || !zoned)) return undefined
 
   const hours = half === undefined ? Number(hour ?? 0) : (Number(hour) % 12) + (half === "p" ? 12 : 0)
-  const offset = zoned
-    ? (sign === "-" ? -1 : 1) * (Number(zoneHours ?? 0) + Number(zoneMinutes ?? 0) / 60)
-    : assumedOffset
-  const sinceMidnight = (hours - offset) * 3600 + Number(minute ?? 0) * 60 + Number(second ?? 0)
-  return date === undefined
-    ? (((sinceMidnight - now / 1000) % 86_400) + 86_400) % 86_400
-    : (Date.parse(date) - now) / 1000 + sinceMidnight
+  const waitAt = (offset: number): number => {
+    const sinceMidnight = (hours - offset) * 3600 + Number(minute ?? 0) * 60 + Number(second ?? 0)
+    return day === undefined
+      ? (((sinceMidnight - now / 1000) % 86_400) + 86_400) % 86_400
+      : (day - now) / 1000 + sinceMidnight
+  }
+  if (place === undefined) return waitAt(zoned ? offsetHours(sign, zoneHours, zoneMinutes) : assumedOffset)
+  // The clocks may change before then.
+  return waitAt(offsetIn(place, now + waitAt(offsetIn(place, now)) * 1000))
 }
 
 const wholeDuration = new RegExp(`^${duration}$`)

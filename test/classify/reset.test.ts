@@ -78,12 +78,31 @@ describe("the reset", () => {
     ["Your limit will reset at 2030-03-10 22:00:00", 7200],
     ["限额将在 2030-03-10 22:00:00 重置", 7200],
     ["2030-03-10 22:00:00 后可继续使用", 7200],
+    ["resets 10pm (Asia/Seoul)", 3600],
+    ["resets 9:30am (America/Argentina/Buenos_Aires)", 1800],
+    // New York's clocks go back on 3 November.
+    ["resets Nov 4 at 7am (America/New_York)", 239 * 86_400],
+    ["Try again at March 11th, 2030 1:00 PM UTC.", 90_000],
+    ["Retry after Sun, 10 Mar 2030 12:01:00 GMT", 60],
+    ["It renews on 12 March.", 129_600],
+    ["Resets at midnight UTC.", 43_200],
+    [`Usage limit reached|${epoch(600)}`, 600],
+    ["Every key is cooling down (90s)", 90],
+    ["You are limited for the next 2 minutes.", 120],
+    ["请等待30秒再试", 30],
+    ["resets 10pm (Nowhere/Special)", undefined],
+    ["You are limited to 60 seconds of audio; access may 3x.", undefined],
     ["Resets at 10:00", undefined],
     ["The 5 hour limit resets when the 7-day window ends; budget 1d.", undefined],
     ["If made in the last 5 minutes, wait a moment and try again.", undefined],
     ["Retired on 2030-04-01T00:00:00Z.", undefined]
   ])("in the words %j is %s", (message, seconds) => {
     expect(failureOf(429, errorBody(message)).resetSeconds).toBe(seconds)
+  })
+
+  it("is in the next year if a day with no year is long past", () => {
+    const failure = failureOf(429, errorBody("Resets on Jan 1."), { now: Date.parse("2030-12-31T00:00:00Z") })
+    expect(failure.resetSeconds).toBe(86_400)
   })
 
   it("is left out where waiting mends nothing", () => {
