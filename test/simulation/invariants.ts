@@ -124,7 +124,10 @@ function* answered(of: Case) {
     const hasAttempts = here.length < scenario.maxAttempts
     const isAlone = !of.sent.some((other) => other.call !== call && other.site === route.site && other.at <= endedAt)
     const isRetried = last && kindOf(last) === "transient" && !resetOf(last) && last.fault?.type !== "stall"
-    if (isRetried && hasAttempts && isAlone && of.text === "") yield `it did not retry ${label(route)}`
+    // The trial of a far reset is a single request.
+    const wasTrial =
+      last && benchesOn(of, route, last.keys[0], last.at).some(({ failure }) => (resetOf(failure) ?? 0) > last.at)
+    if (isRetried && !wasTrial && hasAttempts && isAlone && of.text === "") yield `it did not retry ${label(route)}`
     const hasRested = of.sent.every(
       ({ site, at, closedAt }) => site !== route.site || at > endedAt || closedAt + RETRY_WAIT_MILLIS + MINUTE < call.at
     )
