@@ -11,7 +11,8 @@ import { baseUrlUnder, type Credential, type Grant } from "../credentials/creden
 import { loadProtocol } from "../protocols/load.ts"
 import type { HttpProtocol, Target } from "../protocols/protocol.ts"
 import type { Route } from "../resolve/route.ts"
-import { readBody } from "../transport/body.ts"
+import { readBody, unread } from "../transport/body.ts"
+import { sendWithinOrigin } from "../transport/redirects.ts"
 import type { Transport, WireResponse } from "../transport/Transport.ts"
 import { perCredential } from "./per-credential.ts"
 import { redact } from "./redact.ts"
@@ -21,6 +22,8 @@ import { Watchdog } from "./watchdog.ts"
 import { wireHeaders } from "./wire.ts"
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024
+/** Several times the longest real stream, and short of what one string can hold. */
+const MAX_STREAM_BYTES = 256 * 1024 * 1024
 const MAX_ERROR_BYTES = 1024 * 1024
 
 /** One request on one route with one credential. */
@@ -80,7 +83,7 @@ const converse = Effect.fnUntraced(function* (
     headers: wireHeaders(rendered.headers, protocol, route, grant),
     body: rendered.body
   }
-  const response = yield* input.transport.send(grant.sign ? yield* grant.sign(unsigned) : unsigned, route)
+  const response = yield* sendWithinOrigin(input.transport, grant.sign ? yield* grant.sign(unsigned) : unsigned, route)
   const { status, headers } = response
   if (status < 200 || status > 299) {
     // The status and the headers are worth classifying even if the body never arrives whole.
@@ -89,10 +92,9 @@ const converse = Effect.fnUntraced(function* (
   }
 
   const sink = sinkFor(input, rendered.toolNames)
-  const contentType = headers["content-type"] ?? ""
-  if (/event-?stream/.test(contentType) || (stream && !contentType.includes("json"))) {
+  if (stream || /event-?stream/.test(headers["content-type"] ?? "")) {
     const close = Effect.sync(() => response.close({ complete: sink.ending !== undefined }))
-    yield* Effect.ensuring(readStream(response, protocol, sink, flusher(input, sink, watchdog)), close)
+    yield* Effect.ensuring(readStream(response, protocol, sink, watchdog, flusher(input, sink, watchdog)), close)
   } else {
     yield* readWhole(response, protocol, sink, watchdog)
   }
@@ -103,17 +105,32 @@ const readStream = Effect.fnUntraced(function* (
   response: WireResponse,
   protocol: HttpProtocol,
   sink: Sink,
+  watchdog: Watchdog,
   flush: () => Effect.Effect<void>
 ) {
   const reader = protocol.readStream(sink)
   const read = Effect.mapError(response.read, (failure) => sink.cut(failure))
-  while (true) {
+  let opening: number | undefined
+  for (let size = 0; size <= MAX_STREAM_BYTES;) {
     const bytes = yield* read
+    // Servers answer a request for a stream with one JSON body too, and label either sort wrongly.
+    opening ??= bytes?.find((byte) => !BLANKS.includes(byte))
+    if (bytes !== undefined && JSON_OPENINGS.includes(opening)) {
+      return yield* readWhole(unread(response, bytes), protocol, sink, watchdog)
+    }
     readInto(sink, () => (bytes === undefined ? reader.end() : reader.feed(bytes)))
     if (bytes === undefined || sink.isOver) return
+    size += bytes.length
     yield* flush()
   }
+  sink.failure = sink.cut(tooLarge(MAX_STREAM_BYTES))
 })
+
+/** White space, and a byte-order mark. */
+const BLANKS = Buffer.from(" \t\r\n\uFEFF")
+const JSON_OPENINGS: ReadonlyArray<number | undefined> = [...Buffer.from("{[")]
+
+const tooLarge = (limitBytes: number) => invalidReply(`the reply is over the limit of ${limitBytes / 2 ** 20} MiB`)
 
 const readWhole = Effect.fnUntraced(function* (
   response: WireResponse,
@@ -121,12 +138,15 @@ const readWhole = Effect.fnUntraced(function* (
   sink: Sink,
   watchdog: Watchdog
 ) {
-  // Blank lines ahead of a body are a keep-alive.
+  let size = 0
   const text = yield* readBody(response, MAX_REPLY_BYTES, (bytes) => {
+    size += bytes.length
+    // Blank lines ahead of a body are a keep-alive.
     if (bytes.some((byte) => byte > 0x20)) watchdog.heard()
   })
   const body = parseObject(text)
   if (body !== undefined) readInto(sink, () => protocol.readWhole(body, sink))
+  else if (size >= MAX_REPLY_BYTES) sink.failure = tooLarge(MAX_REPLY_BYTES)
   else if (/^\s*\[\s*\{\s*"error"/.test(text)) sink.error(text)
   else sink.failure = invalidReply(text.trim() === "" ? "the reply was empty" : "the reply is not whole JSON")
 })

@@ -38,7 +38,7 @@ export class Sink implements ReplySink {
   /** The text so far, while it could still turn out to be blank or a router's excuse. */
   #doubtfulText = ""
   #hasAnswer = false
-  #hasCalls = false
+  readonly #callIds: Array<string> = []
   #unfinishedCall: string | undefined
   #brokenCall: string | undefined
   /** A call with no arguments at all is whole only if the token limit did not stop it there. */
@@ -105,7 +105,8 @@ export class Sink implements ReplySink {
     this.#settle()
     const call: ToolCall = {
       type: "tool-call",
-      id: id || `call_${randomUUID().replaceAll("-", "")}`,
+      // Results and approvals find their call by its id, and some servers give every call the same one.
+      id: id && !this.#callIds.includes(id) ? id : `call_${randomUUID().replaceAll("-", "")}`,
       name: this.#context.toolNames?.get(name) ?? name,
       input: parsed,
       exact: typeof input === "string" ? exactOf(input) : undefined,
@@ -144,7 +145,7 @@ export class Sink implements ReplySink {
     this.#settle()
     this.failure = wasStopped ? undefined : this.#flaw(reason)
     if (this.failure !== undefined) return
-    const called = this.#hasCalls ? "tool_calls" : "stop"
+    const called = this.#callIds.length > 0 ? "tool_calls" : "stop"
     this.ending = {
       reason: reason === "stop" || (reason === "tool_calls" && !this.#hasAnswer) ? called : reason,
       nativeReason,
@@ -213,7 +214,8 @@ export class Sink implements ReplySink {
   }
 
   #pushCall(call: ToolCall): void {
-    this.#hasAnswer = this.#hasCalls = true
+    this.#hasAnswer = true
+    this.#callIds.push(call.id)
     this.#events.push(call)
   }
 }

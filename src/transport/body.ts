@@ -23,6 +23,12 @@ export const readBody: (
   (read, response) => Effect.ensuring(read, Effect.sync(response.close))
 )
 
+/** The response as it was before `bytes` were read from it. */
+export const unread = (response: WireResponse, bytes: Uint8Array): WireResponse => {
+  const first = [Effect.succeed(bytes)]
+  return { ...response, read: Effect.suspend(() => first.pop() ?? response.read) }
+}
+
 const utf8 = new TextDecoder()
 
 export const bytesOf = (body: string | Uint8Array): Uint8Array => (typeof body === "string" ? Buffer.from(body) : body)

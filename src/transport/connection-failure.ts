@@ -4,6 +4,8 @@ import type { Failure } from "../core/failure.ts"
 const plainly: Readonly<Record<string, string>> = {
   ECONNREFUSED: "connection refused",
   ECONNRESET: "the connection was cut",
+  EPIPE: "the connection was cut",
+  EPROTO: "the TLS handshake failed. If the server speaks plain HTTP, its base URL starts with http://",
   ENOTFOUND: "host not found",
   EAI_AGAIN: "the host name could not be looked up"
 }

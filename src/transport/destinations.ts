@@ -6,8 +6,12 @@ import { getProxyForUrl } from "proxy-from-env"
 import type { Headers } from "../core/http.ts"
 import type { SendOptions } from "./Transport.ts"
 
-/** Starts a request to one URL, about which everything has been worked out once. */
-export type Destination = (method: string, headers: Headers, length: number) => Http.ClientRequest
+/** One URL, about which everything has been worked out once. */
+export interface Destination {
+  readonly request: (method: string, headers: Headers, length: number) => Http.ClientRequest
+  /** Closes the idle connections to its origin. */
+  readonly dropIdle: () => void
+}
 
 const IDLE_SOCKET_MILLIS = 30_000
 const MAX_REMEMBERED_URLS = 1_000
@@ -29,28 +33,37 @@ export class Destinations {
     // An `import` of these would run their lazy getters, which load a WebSocket client on newer Nodes.
     const client = secure ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http")
     const proxy = getProxyForUrl(url)
-    const agentKey = `${protocol} ${proxy}`
+    const agentKey = `${address.origin} ${proxy}`
     const agent =
       this.#agents.get(agentKey) ?? (proxy ? proxyAgent(proxy, secure) : Promise.resolve(new client.Agent(pooling)))
     this.#agents.set(agentKey, agent)
     const trust = tls && { rejectUnauthorized: tls.verify, ca: tls.caFile && (await readFile(tls.caFile, "utf8")) }
     const more = { ...trust, ...(proxy && secure && identityOf(hostname)) }
     const pool = await agent
-    const destination: Destination = (method, given, length) => {
+    const request: Destination["request"] = (method, given, length) => {
       // As a flat list, Node writes headers straight out. Its proxy agent for plain HTTP needs them by name.
       const headers = proxy ? given : flatHeaders(given, address.host, length)
-      return client.request({ protocol, hostname, port, path, method, headers, agent: pool, ...more })
+      const started = client.request({ protocol, hostname, port, path, method, headers, agent: pool, ...more })
+      return proxy ? watchProxy(started, secure) : started
     }
+    const destination = { request, dropIdle: () => dropIdle(pool) }
     if (this.#known.size >= MAX_REMEMBERED_URLS) this.#known.clear()
     this.#known.set(keyOf(url, tls), destination)
     return destination
   }
 
+  /** A call that outlives the pools keeps its connection: a cut would count against a healthy provider. */
   async close(): Promise<void> {
     for (const agent of await Promise.allSettled(this.#agents.values())) {
-      if (agent.status === "fulfilled") agent.value.destroy()
+      if (agent.status === "rejected") continue
+      agent.value.maxFreeSockets = 0
+      dropIdle(agent.value)
     }
   }
+}
+
+const dropIdle = (agent: Http.Agent) => {
+  for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy()
 }
 
 const flatHeaders = (headers: Headers, host: string, length: number) => {
@@ -67,7 +80,20 @@ const identityOf = (hostname: string | null | undefined): Https.RequestOptions =
     process.getBuiltinModule("node:tls").checkServerIdentity(hostname ?? "", certificate)
 })
 
-const proxyAgent = async (proxy: string, secure: boolean): Promise<Http.Agent> =>
-  secure
+const proxyAgent = async (proxy: string, secure: boolean): Promise<Http.Agent> => {
+  // The URL is not quoted, as it may hold a password.
+  if (!/^https?:/i.test(proxy) || !URL.canParse(proxy)) {
+    throw new Error(`${secure ? "HTTPS" : "HTTP"}_PROXY or ALL_PROXY is not an http:// or https:// URL`)
+  }
+  return secure
     ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, pooling)
     : new (await import("http-proxy-agent")).HttpProxyAgent(proxy, pooling)
+}
+
+/** A proxy's refusal would otherwise pass for the provider's, and count against the key. */
+const watchProxy = (request: Http.ClientRequest, tunnels: boolean) =>
+  request.once(tunnels ? "proxyConnect" : "response", ({ statusCode }: Pick<Http.IncomingMessage, "statusCode">) => {
+    if (tunnels ? statusCode === 200 : statusCode !== 407) return
+    request.emit("error", new Error(`the proxy refused the connection (${statusCode})`))
+    request.destroy()
+  })

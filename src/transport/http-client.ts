@@ -1,3 +1,4 @@
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
@@ -19,7 +20,13 @@ export const layerHttpClientTransport: Layer.Layer<Transport, never, HttpClient.
     const scoped = HttpClient.withScope(client)
 
     const open = Effect.fnUntraced(function* (wire: WireRequest, scope: Scope.Closeable) {
-      const response = yield* scoped.execute(requestOf(wire))
+      const response = yield* Effect.catchReason(
+        scoped.execute(requestOf(wire)),
+        "HttpClientError",
+        // A client made with `filterStatusOk` fails with the very reply that must be classified.
+        "StatusCodeError",
+        (reason) => Effect.succeed(reason.response)
+      )
       const pull = yield* Stream.toPull(response.stream)
       const runFork = Effect.runForkWith(yield* Effect.context())
       return {
@@ -44,13 +51,19 @@ export const layerHttpClientTransport: Layer.Layer<Transport, never, HttpClient.
             Effect.onError(() => Scope.close(scope, Exit.void)),
             Effect.mapError(connectionFailure),
             // Left alone, `fetch` would carry `x-api-key` across a redirect, and the client's span would record it.
-            Effect.provideService(FetchHttpClient.RequestInit, { redirect: "manual" }),
+            Effect.updateContext(withoutRedirects),
             Effect.provideService(HttpClient.TracerDisabledWhen, () => true)
           )
         )
     })
   })
 )
+
+const withoutRedirects = (context: Context.Context<never>) =>
+  Context.add(context, FetchHttpClient.RequestInit, {
+    ...Context.getOrUndefined(context, FetchHttpClient.RequestInit),
+    redirect: "manual"
+  })
 
 const requestOf = ({ method, url, headers, body }: WireRequest) => {
   const request = HttpClientRequest.make(method)(url, { headers })

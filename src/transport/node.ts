@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { ClientRequest, IncomingMessage } from "node:http"
+import { pipeline, type Readable } from "node:stream"
 import type { Failure } from "../core/failure.ts"
 import type { Headers, WireRequest } from "../core/http.ts"
 import { bytesOf } from "./body.ts"
@@ -11,6 +12,8 @@ import { Transport, type WireResponse } from "./Transport.ts"
 const CONNECT_MILLIS = 10_000
 /** How long a finished reply may take to close, before its connection is given up rather than reused. */
 const DRAIN_MILLIS = 1_000
+/** A connection that was closed while idle says so within a round trip. A later cut may follow work that was billed. */
+const STALE_MILLIS = 2_000
 
 /** Keep-alive connections on `node:http`, which costs a third of what `fetch` does and has no hidden time limits. */
 export const layerNodeTransport: Layer.Layer<Transport> = Layer.effect(
@@ -32,14 +35,19 @@ export const layerNodeTransport: Layer.Layer<Transport> = Layer.effect(
   })
 )
 
-const send = (destination: Destination, { method, headers, body }: WireRequest) =>
-  Effect.callback<WireResponse, Failure>((resume) => {
+const send = (destination: Destination, wire: WireRequest, mayResend = true): Effect.Effect<WireResponse, Failure> =>
+  Effect.callback((resume) => {
+    const { method, headers, body } = wire
     const fail = (error: unknown) => resume(Effect.fail(connectionFailure(error)))
     try {
       const bytes = bytesOf(body ?? "")
-      const request = destination(method, headers, bytes.length)
-      request.on("error", fail).on("response", (message) => resume(Effect.succeed(responseOf(message))))
-      if (!request.reusedSocket) limitConnecting(request)
+      const request = destination.request(method, headers, bytes.length)
+      const staleUntil = mayResend && request.reusedSocket ? performance.now() + STALE_MILLIS : 0
+      request.on("error", (error) =>
+        isCut(error) && performance.now() < staleUntil ? resume(sendAfresh(destination, wire)) : fail(error)
+      )
+      request.on("response", (message) => resume(Effect.succeed(responseOf(message))))
+      if (!request.reusedSocket) limitConnecting(request, fail)
       request.end(bytes)
       return Effect.sync(() => void request.destroy())
     } catch (error) {
@@ -47,10 +55,18 @@ const send = (destination: Destination, { method, headers, body }: WireRequest) 
     }
   })
 
-const limitConnecting = (request: ClientRequest) => {
+const isCut = ({ code }: NodeJS.ErrnoException) => code === "ECONNRESET" || code === "EPIPE"
+
+/** If the server has closed one idle connection, it has probably closed the older ones too. */
+const sendAfresh = (destination: Destination, wire: WireRequest) =>
+  Effect.andThen(Effect.sync(destination.dropIdle), send(destination, wire, false))
+
+/** A request that is still waiting for a proxy's tunnel reports nothing when it is destroyed. */
+const limitConnecting = (request: ClientRequest, fail: (error: Error) => void) => {
   const timer = setTimeout(() => {
-    request.destroy(Object.assign(new Error(`no connection in ${CONNECT_MILLIS / 1000} s`), { code: "ETIMEDOUT" }))
-  }, CONNECT_MILLIS)
+    fail(Object.assign(new Error(`no connection in ${CONNECT_MILLIS / 1000} s`), { code: "ETIMEDOUT" }))
+    request.destroy()
+  }, CONNECT_MILLIS).unref()
   const stop = () => clearTimeout(timer)
   request.once("close", stop).once("response", stop)
   request.once("socket", (socket) => {
@@ -59,15 +75,28 @@ const limitConnecting = (request: ClientRequest) => {
   })
 }
 
+const decoders = new Map<string | undefined, "createUnzip" | "createBrotliDecompress">([
+  ["gzip", "createUnzip"],
+  ["deflate", "createUnzip"],
+  ["br", "createBrotliDecompress"]
+])
+
+/** Locum asks for no compression, but a route's own headers may, and some servers compress unasked. */
+const bodyOf = (message: IncomingMessage): Readable => {
+  const decoder = decoders.get(message.headers["content-encoding"])
+  return decoder ? pipeline(message, process.getBuiltinModule("node:zlib")[decoder](), () => {}) : message
+}
+
 const responseOf = (message: IncomingMessage): WireResponse => {
+  const body = bodyOf(message)
   let waiting: ((next: WireResponse["read"]) => void) | undefined
   let hasEnded = false
 
   const take = (): WireResponse["read"] | undefined => {
-    const bytes: Buffer | null = message.read()
+    const bytes: Buffer | null = body.read()
     if (bytes !== null) return Effect.succeed(bytes)
     if (hasEnded) return Effect.undefined
-    return message.destroyed && !message.readableEnded ? Effect.fail(connectionFailure(message.errored)) : undefined
+    return body.destroyed && !body.readableEnded ? Effect.fail(connectionFailure(body.errored)) : undefined
   }
   const wake = () => {
     const resume = waiting
@@ -84,9 +113,9 @@ const responseOf = (message: IncomingMessage): WireResponse => {
     hasEnded = true
     wake()
   }
-  message.on("readable", wake).on("error", wake).on("close", wake)
+  body.on("readable", wake).on("error", wake).on("close", wake)
   // Node frees the socket a tick after the end. Any sooner, and the caller's next request would open another.
-  message.on("end", () => process.nextTick(end))
+  body.on("end", () => process.nextTick(end))
 
   return {
     status: message.statusCode ?? 0,
@@ -95,14 +124,14 @@ const responseOf = (message: IncomingMessage): WireResponse => {
     read: Effect.suspend(() => take() ?? wait),
     close: (options) => {
       waiting = undefined
-      if (message.complete) message.read()
-      else if (options?.complete) drain(message.off("readable", wake))
-      else message.destroy()
+      if (body === message && message.complete) body.read()
+      else if (options?.complete) drain(body.off("readable", wake))
+      else body.destroy()
     }
   }
 }
 
-const drain = (message: IncomingMessage) => {
-  const timer = setTimeout(() => message.destroy(), DRAIN_MILLIS).unref()
-  message.once("close", () => clearTimeout(timer)).resume()
+const drain = (body: Readable) => {
+  const timer = setTimeout(() => body.destroy(), DRAIN_MILLIS).unref()
+  body.once("close", () => clearTimeout(timer)).resume()
 }

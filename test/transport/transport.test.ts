@@ -1,6 +1,10 @@
 import { describe, expect, it, vi } from "@effect/vitest"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as FetchHttpClient from "effect/http/FetchHttpClient"
+import * as HttpClient from "effect/http/HttpClient"
+import * as Layer from "effect/Layer"
+import { Locum } from "locum"
 import { Step } from "locum/testing"
 import { execFileSync, spawnSync } from "node:child_process"
 import { once } from "node:events"
@@ -9,7 +13,8 @@ import { createServer, type RequestListener, type Server } from "node:http"
 import { createServer as createSecureServer } from "node:https"
 import { type AddressInfo, connect } from "node:net"
 import { join } from "node:path"
-import { rig, scratchHome, until } from "../support/rig.ts"
+import { brotliCompressSync, gzipSync } from "node:zlib"
+import { ask, call, rig, scratchHome, until } from "../support/rig.ts"
 
 const listening = (server: Server) =>
   Effect.acquireRelease(
@@ -26,12 +31,18 @@ const withEnv = (variables: Record<string, string>) =>
     () => Effect.sync(vi.unstubAllEnvs)
   )
 
+const whole = (content: string) => JSON.stringify({ choices: [{ message: { content }, finish_reason: "stop" }] })
+const streamed = (content: string) =>
+  `data: ${JSON.stringify({ choices: [{ delta: { content }, finish_reason: "stop" }] })}\n\ndata: [DONE]\n\n`
+
+/** The endpoint settings of a server that lasts as long as the scope. */
+const serving = (listener: RequestListener) =>
+  Effect.map(listening(createServer(listener)), (host) => ({ base_url: `http://${host}/v1` }))
+
 const saying =
   (content: string): RequestListener =>
   (_, response) =>
-    response
-      .writeHead(200, { "content-type": "application/json" })
-      .end(JSON.stringify({ choices: [{ message: { content }, finish_reason: "stop" }] }))
+    response.writeHead(200, { "content-type": "application/json" }).end(whole(content))
 
 describe.each([
   ["Locum's own transport", {}],
@@ -47,7 +58,34 @@ describe.each([
     })
   )
 
-  it.effect("does not follow a redirect", () =>
+  it.effect("follows a redirect within the origin, but not in circles", () =>
+    Effect.gen(function* () {
+      const moved = Step.raw({ status: 308, headers: { location: "/v2/chat/completions" } })
+      const { ask, a } = yield* rig({ a: [moved, "from a", moved] }, options)
+      expect([yield* ask, a.requests[1]?.path, a.requests[1]?.key]).toEqual([
+        "from a",
+        "/v2/chat/completions",
+        "key-of-a"
+      ])
+      expect([yield* ask, a.count]).toEqual(["from b", 6])
+    })
+  )
+
+  it.effect.each([
+    ["gzip", gzipSync],
+    ["br", brotliCompressSync]
+  ] as const)("reads a reply in %s", ([encoding, pack]) =>
+    Effect.gen(function* () {
+      const bodies = [whole("packed"), streamed("packed")]
+      const a = yield* serving((_, response) =>
+        response.writeHead(200, { "content-encoding": encoding }).end(pack(bodies.shift() ?? ""))
+      )
+      const { ask, hear } = yield* rig({}, { ...options, a })
+      expect([yield* ask, (yield* hear).text]).toEqual(["packed", "packed"])
+    })
+  )
+
+  it.effect("does not follow a redirect to another origin", () =>
     Effect.gen(function* () {
       const { ask, a, c } = yield* rig({}, { ...options, a: { api_mode: "anthropic_messages" } })
       a.script(Step.raw({ status: 307, headers: { location: `${c.url}/v1/messages` } }))
@@ -89,6 +127,86 @@ it.effect("reuses one connection, after a stream that ends late too", () =>
         until(() => finished === call)
       )
     expect(connections).toBe(1)
+  })
+)
+
+it.effect("a kept connection that the server has closed costs no attempt", () =>
+  Effect.gen(function* () {
+    const used = new WeakSet<object>()
+    const a = yield* serving((request, response) => {
+      if (used.has(request.socket)) return void request.socket.destroy()
+      used.add(request.socket)
+      saying("from a")(request, response)
+    })
+    const { within } = yield* rig({}, { a })
+    yield* within(Effect.all([call, call, call], { concurrency: 3 }))
+    expect(Locum.answeredBy(yield* within(call))?.attempts).toMatchObject([{ provider: "a", outcome: "ok" }])
+  })
+)
+
+it.effect("a call that outlives its layer is not cut", () =>
+  Effect.gen(function* () {
+    const held: Array<() => void> = []
+    const a = yield* serving((request, response) => held.push(() => saying("from a")(request, response)))
+    const fiber = yield* Effect.scoped(
+      Effect.gen(function* () {
+        const { within } = yield* rig({}, { a, config: { agent: { api_max_retries: 1 } } })
+        return yield* Effect.tap(
+          Effect.forkDetach(within(ask)),
+          until(() => held.length > 0)
+        )
+      })
+    )
+    held[0]?.()
+    expect(yield* Fiber.join(fiber)).toBe("from a")
+  })
+)
+
+it.effect.each([
+  ["a stream called JSON", "application/json", streamed("Hi")],
+  ["JSON called a stream", "text/event-stream", `\n${whole("Hi")}`],
+  ["JSON called text", "text/plain", whole("Hi")]
+] as const)("a request for a stream takes %s", ([, type, body]) =>
+  Effect.gen(function* () {
+    const { hear } = yield* rig({ a: Step.raw({ status: 200, headers: { "content-type": type }, body }) })
+    expect((yield* hear).text).toBe("Hi")
+  })
+)
+
+it.effect("gives up on a stream that has no end", () =>
+  Effect.gen(function* () {
+    const comment = `:${"x".repeat(2 ** 20)}\n`
+    const a = yield* serving((_, response) => {
+      const pour = () => response.write(comment)
+      response.writeHead(200).on("drain", pour)
+      pour()
+    })
+    const { hear, events } = yield* rig({}, { a, config: { agent: { api_max_retries: 1 } } })
+    expect((yield* hear).text).toBe("from b")
+    expect(events).toMatchObject([{ reason: "the reply is over the limit of 256 MiB" }])
+  })
+)
+
+it.effect("classifies the reply that an HttpClient with filterStatusOk fails with", () =>
+  Effect.gen(function* () {
+    const picky = Layer.effect(HttpClient.HttpClient, Effect.map(HttpClient.HttpClient, HttpClient.filterStatusOk))
+    const httpClient = Layer.provide(picky, FetchHttpClient.layer)
+    const { ask, events } = yield* rig({ a: Step.fail("capacity") }, { httpClient })
+    expect([yield* ask, events]).toMatchObject(["from b", [{ kind: "capacity" }]])
+  })
+)
+
+it.effect.each([
+  ["http", "http", "the proxy refused the connection (407)"],
+  ["https", "http", "the proxy refused the connection (407)"],
+  ["https", "socks5", "HTTPS_PROXY or ALL_PROXY is not an http:// or https:// URL"]
+] as const)("a proxy's fault is not the key's: %s through %s", ([scheme, proxyScheme, detail]) =>
+  Effect.gen(function* () {
+    const server = createServer((_, response) => response.writeHead(407).end())
+    const host = yield* listening(server.on("connect", (_, client) => client.end("HTTP/1.1 407 Who?\r\n\r\n")))
+    const { within, b } = yield* rig({}, { a: { base_url: `${scheme}://${host}/v1` } })
+    yield* withEnv({ [`${scheme}_proxy`]: `${proxyScheme}://${host}`, no_proxy: `127.0.0.1:${b.port}` })
+    expect(Locum.answeredBy(yield* within(call))?.attempts[0]).toMatchObject({ cause: "connection", detail })
   })
 )
 
