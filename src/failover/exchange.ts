@@ -25,6 +25,7 @@ const MAX_REPLY_BYTES = 64 * 1024 * 1024
 /** Several times the longest real stream, and short of what one string can hold. */
 const MAX_STREAM_BYTES = 256 * 1024 * 1024
 const MAX_ERROR_BYTES = 1024 * 1024
+const ERROR_BODY_PATIENCE = "2 seconds"
 
 /** One request on one route with one credential. */
 export interface Exchange {
@@ -87,7 +88,10 @@ const converse = Effect.fnUntraced(function* (
   const { status, headers } = response
   if (status < 200 || status > 299) {
     // The status and the headers are worth classifying even if the body never arrives whole.
-    const body = yield* Effect.orElseSucceed(readBody(response, MAX_ERROR_BYTES), () => "")
+    const body = yield* Effect.orElseSucceed(
+      Effect.timeout(readBody(response, MAX_ERROR_BYTES), ERROR_BODY_PATIENCE),
+      () => ""
+    )
     return yield* Effect.fail(classifyReply(input, status, headers, body))
   }
 

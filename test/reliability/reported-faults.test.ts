@@ -3,7 +3,10 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { describeEvent, Locum } from "locum"
 import { makeFake, Step } from "locum/testing"
+import { once } from "node:events"
 import { readFileSync } from "node:fs"
+import { createServer } from "node:http"
+import type { AddressInfo } from "node:net"
 import { join } from "node:path"
 import { ask, call, failure, rig, scratchHome } from "../support/rig.ts"
 
@@ -156,5 +159,19 @@ it.live("two spellings of a setting that disagree get a warning, and an unrelate
     const { run, said } = yield* inHome({ model, terminal: { backend: "docker" } })
     yield* run(ask)
     expect(said).toEqual([expect.stringMatching(/model\.model/)])
+  })
+)
+
+it.live("a 429 whose body never ends is judged by its status and headers", () =>
+  Effect.gen(function* () {
+    const server = createServer((_, response) => response.writeHead(429, { "retry-after": "600" }).write("{"))
+    yield* Effect.acquireRelease(
+      Effect.promise(() => once(server.listen(0, "127.0.0.1"), "listening")),
+      () => Effect.sync(() => server.close().closeAllConnections())
+    )
+    const base_url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`
+    const { ask, events } = yield* rig({}, { a: { base_url }, live: true })
+    expect(yield* ask).toBe("from b")
+    expect(events).toMatchObject([{ _tag: "Switched", kind: "rate_limit", retryInSeconds: expect.closeTo(600, -2) }])
   })
 )
