@@ -73,6 +73,7 @@ const TraitsSchema = Schema.Struct({
   plain_ids: Flag,
   system_turns: Flag,
   assistant_after_tool: Flag,
+  custom_tools: Flag,
   signed_calls: Flag,
   rich_tool_results: Flag
 } satisfies FieldsOf<Traits>)

@@ -67,6 +67,8 @@ export interface Traits {
   readonly system_turns?: boolean
   /** A user message may not follow a tool message directly. */
   readonly assistant_after_tool?: boolean
+  /** Responses: `custom` and `namespace` tools and `additional_tools` are taken. Otherwise they become functions. */
+  readonly custom_tools?: boolean
   /** Gemini: tool calls need a thought signature and an id, and a tool result may hold an image. */
   readonly signed_calls?: boolean
   /** Bedrock: a tool result may have a status and hold an image. */

@@ -1,7 +1,7 @@
 import type OpenAI from "openai"
 import { describe, expect, it } from "vitest"
-import { type Answer, protocols, Step } from "../../src/testing/index.ts"
-import { chainOf, fake, hello, limited, paths, smallest, startGateway, startWith } from "./harness.ts"
+import { type Answer, protocols, type Script, Step } from "../../src/testing/index.ts"
+import { chainOf, eventsIn, fake, hello, limited, paths, smallest, startGateway, startWith } from "./harness.ts"
 
 /** A lenient primary that is rate limited, and a strict backup: both are sent the request. */
 const twoRoutes = async (first: (typeof protocols)[number], second: (typeof protocols)[number], model?: string) => {
@@ -235,34 +235,34 @@ describe("a signature from elsewhere", () => {
   })
 })
 
-it.each(protocols)("lets Codex's custom and namespaced tools work over %s", async (protocol) => {
-  const calls: Answer["toolCalls"] = [
-    { name: "apply_patch", arguments: { input: "*** Begin Patch" } },
-    { name: "clock__sleep", arguments: { seconds: 1 } }
-  ]
-  const { openai, provider } = await startWith([Step.answer({ toolCalls: calls }), "Done"], protocol)
-  const patch = {
-    type: "custom",
-    name: "apply_patch",
-    format: { type: "grammar", syntax: "lark", definition: "start: PATCH" }
-  } as const
-  const sleep = {
-    type: "function",
-    name: "sleep",
-    parameters: { type: "object", properties: { seconds: { type: "number" } } }
-  } as const
-  const opening: OpenAI.Responses.ResponseInput = [
-    {
-      type: "additional_tools",
-      role: "developer",
-      tools: [
-        { type: "namespace", name: "functions", description: "", tools: [patch] },
-        { type: "namespace", name: "clock", description: "Time.", tools: [sleep] }
-      ]
-    },
-    { role: "user", content: "Go" }
-  ]
+const calls: Answer["toolCalls"] = [
+  { name: "apply_patch", arguments: { input: "*** Begin Patch" } },
+  { name: "clock__sleep", arguments: { seconds: 1 } }
+]
+const patch = {
+  type: "custom",
+  name: "apply_patch",
+  format: { type: "grammar", syntax: "lark", definition: "start: PATCH" }
+} as const
+const sleep = {
+  type: "function",
+  name: "sleep",
+  parameters: { type: "object", properties: { seconds: { type: "number" } } }
+} as const
+const opening: OpenAI.Responses.ResponseInput = [
+  {
+    type: "additional_tools",
+    role: "developer",
+    tools: [
+      { type: "namespace", name: "functions", description: "", tools: [patch] },
+      { type: "namespace", name: "clock", description: "Time.", tools: [sleep] }
+    ]
+  },
+  { role: "user", content: "Go" }
+]
 
+it.each(protocols)("lets Codex's custom and namespaced tools work over %s", async (protocol) => {
+  const { openai, provider } = await startWith([Step.answer({ toolCalls: calls }), "Done"], protocol)
   const { output } = await openai.responses.stream({ model: "any", input: opening }).finalResponse()
   const made = output.flatMap((item) =>
     item.type === "custom_tool_call" || item.type === "function_call" ? [item] : []
@@ -279,6 +279,100 @@ it.each(protocols)("lets Codex's custom and namespaced tools work over %s", asyn
   expect(JSON.stringify(provider.requests[1]?.body)).toMatch(
     /Begin Patch.*clock__sleep.*of a custom_tool_call.*of a function_call/
   )
+})
+
+describe.each([true, false])("a provider's own fields in usage (stream: %s)", (stream) => {
+  const extra = { queue_time: 0.5 }
+  const chat = {
+    choices: [{ message: { content: "Hi" }, finish_reason: "stop" }],
+    usage: { prompt_tokens: 3, completion_tokens: 1, completion_tokens_details: { audio_tokens: 1 }, ...extra }
+  }
+  const counts = { input_tokens: 3, output_tokens: 1, ...extra }
+  const message = { content: [{ type: "text", text: "Hi" }], stop_reason: "end_turn", usage: counts }
+  const response = { output: [{ type: "message", content: [{ type: "output_text", text: "Hi" }] }], usage: counts }
+  const messageEvents = [
+    { type: "message_start", message: { usage: { ...counts, output_tokens: 0 } } },
+    { type: "content_block_start", index: 0, content_block: message.content[0] },
+    { type: "message_delta", delta: { stop_reason: "end_turn" }, usage: { output_tokens: 1 } }
+  ]
+
+  it.each([
+    ["chat/completions", "chat_completions", chat, [chat], chat.usage],
+    ["messages", "anthropic_messages", message, messageEvents, counts],
+    ["responses", "codex_responses", response, [{ type: "response.completed", response }], counts]
+  ] as const)("reach a client of %s, and no other", async (own, protocol, whole, events, usage) => {
+    const headers = { "content-type": stream ? "text/event-stream" : "application/json" }
+    const body = stream ? events.map((event) => `data: ${JSON.stringify(event)}\n\n`) : JSON.stringify(whole)
+    const { post } = await startWith(Step.raw({ headers, body }), protocol)
+    for (const path of paths) {
+      const options = stream && path === "chat/completions" ? { stream_options: { include_usage: true } } : {}
+      const text = await (await post(path, { ...smallest[path], stream, ...options })).text()
+      expect(text).toContain('"Hi"')
+      expect(text.split("queue_time")).toHaveLength(path === own ? 2 : 1)
+      const last = stream ? eventsIn(text).findLast((event) => event.type !== "message_stop") : JSON.parse(text)
+      if (path === own) expect(last.response ?? last).toMatchObject({ usage })
+    }
+  })
+})
+
+describe("OpenAI's own tool types", () => {
+  const onOpenAi = async (script: Script, model = "gpt-5.5") => {
+    const [openai, backup] = [await fake(script), await fake("From the backup")]
+    const primary = { ...openai.entry("codex_responses", model), provider: "openai" }
+    const config = { model: primary, fallback_providers: [backup.entry("codex_responses")] }
+    return { provider: openai, backup, ...(await startGateway({ config })) }
+  }
+
+  it.each([true, false])("reach it as they came, and its backup as functions (stream: %s)", async (stream) => {
+    const { openai, provider, backup } = await onOpenAi([Step.answer({ toolCalls: calls }), limited])
+    const asked = { model: "any", input: opening }
+    const { output } = await (stream ? openai.responses.stream(asked).finalResponse() : openai.responses.create(asked))
+    const made = [
+      { type: "custom_tool_call", namespace: "functions", name: "apply_patch", input: "*** Begin Patch" },
+      { type: "function_call", namespace: "clock", name: "sleep", arguments: '{"seconds":1}' }
+    ]
+    expect(output).toMatchObject(made)
+    expect(provider.requests[0]?.body).not.toHaveProperty("tools")
+
+    const results = output.map((item) => ({
+      type: `${item.type}_output`,
+      call_id: "call_id" in item && item.call_id,
+      output: "Fine"
+    }))
+    const input = [...opening, ...output, ...results] as OpenAI.Responses.ResponseInput
+    expect((await openai.responses.create({ model: "any", input })).output_text).toBe("From the backup")
+    expect(provider.requests[1]).toMatchObject({
+      rejection: undefined,
+      body: { input: [opening[0], { role: "user" }, ...made, ...results] }
+    })
+    expect(backup.requests[0]?.body).toMatchObject({
+      tools: [
+        { type: "function", name: "apply_patch" },
+        { type: "function", name: "clock__sleep" }
+      ]
+    })
+    expect(JSON.stringify(backup.requests[0]?.body)).not.toMatch(/custom_tool|additional_tools|namespace/)
+  })
+
+  it.each([
+    ["gpt-5.5", patch],
+    ["gpt-4.1", { type: "function", name: "apply_patch" }]
+  ])("can be forced on %s", async (model, tool) => {
+    const { openai, provider } = await onOpenAi(Step.answer({ toolCalls: calls?.slice(0, 1) }), model)
+    const tool_choice = { type: "custom", name: "apply_patch" } as const
+    const { output } = await openai.responses.create({ model: "any", input: "Go", tools: [patch], tool_choice })
+    expect(provider.requests[0]?.body).toMatchObject({
+      tools: [tool],
+      tool_choice: { type: tool.type, name: tool.name }
+    })
+    expect(output).toMatchObject([{ type: "custom_tool_call", input: "*** Begin Patch" }])
+  })
+
+  it("never deliver half a custom call", async () => {
+    const { openai } = await onOpenAi(Step.cut({ after: { toolCalls: calls?.slice(0, 1) } }))
+    const { output } = await openai.responses.stream({ model: "any", input: opening }).finalResponse()
+    expect(output).toMatchObject([{ type: "message" }])
+  })
 })
 
 describe.each(["chat_completions", "codex_responses"] as const)("a 64-bit id in tool arguments over %s", (protocol) => {

@@ -25,17 +25,17 @@ const run = async (home: string, script: string, args: Array<string>, env: Recor
 }
 
 /** The primary asks for a tool and then fails, so the backup must take over in the middle of the turn. */
-const failingOver = async (first: Protocol, second: Protocol, toolCalls: Answer["toolCalls"]) => {
+const failingOver = async (first: Protocol, second: Protocol, toolCalls: Answer["toolCalls"], own = {}) => {
   const primary = await fake([Step.answer({ reasoning: "Let me look.", toolCalls }), limited])
   const backup = await fake(Step.answer({ reasoning: "Now I know.", text: ["From the ", "backup."] }))
-  const { url } = await startGateway({ config: chainOf(primary.entry(first), backup.entry(second)) })
+  const { url } = await startGateway({ config: chainOf({ ...primary.entry(first), ...own }, backup.entry(second)) })
   const sentToBackup = () => {
     expect([...primary.requests, ...backup.requests].map(({ rejection }) => rejection)).toEqual(
       Array(3).fill(undefined)
     )
     return JSON.stringify(backup.requests[0]?.body)
   }
-  return { url, sentToBackup }
+  return { url, primary, sentToBackup }
 }
 
 it.each<[Protocol, Protocol]>([
@@ -82,20 +82,37 @@ stream_max_retries = 1
 const calculate = { name: "exec", arguments: { input: "text('The sum is ' + (40 + 2))" } }
 const readGoal = { name: "goals__get_goal", arguments: {} }
 
+const runCodex = (url: string, flags: Array<string>) => {
+  const home = scratchFolder()
+  writeFileSync(join(home, "config.toml"), codexConfig(url))
+  return run(home, "@openai/codex/bin/codex.js", ["exec", "--skip-git-repo-check", ...flags, "Go on."], {
+    CODEX_HOME: home,
+    LOCUM_GATEWAY_KEY: TOKEN
+  })
+}
+
 it.each<[string, Protocol, Protocol, Array<string>, Answer["toolCalls"], RegExp]>([
   ["a custom tool", "gemini_native", "anthropic_messages", [], [calculate], /The sum is 42/],
   ["a custom tool", "codex_responses", "bedrock_converse", [], [calculate], /The sum is 42/],
   ["a namespaced tool", "anthropic_messages", "chat_completions", ["--model", "main"], [readGoal], /\\"goal\\":null/]
 ])("Codex runs %s in a turn that moves from %s to %s", async (_, first, second, flags, toolCalls, result) => {
-  const home = scratchFolder()
   const { url, sentToBackup } = await failingOver(first, second, toolCalls)
-  writeFileSync(join(home, "config.toml"), codexConfig(url))
-
-  const answer = await run(home, "@openai/codex/bin/codex.js", ["exec", "--skip-git-repo-check", ...flags, "Go on."], {
-    CODEX_HOME: home,
-    LOCUM_GATEWAY_KEY: TOKEN
-  })
-
-  expect(answer).toBe("From the backup.")
+  expect(await runCodex(url, flags)).toBe("From the backup.")
   expect(sentToBackup()).toMatch(result)
+})
+
+it.each<[string, Array<string>, Answer["toolCalls"], RegExp]>([
+  [
+    "custom",
+    [],
+    [calculate],
+    /"additional_tools".*"grammar".*"custom_tool_call".*"custom_tool_call_output".*The sum is 42/
+  ],
+  ["namespaced", ["--model", "main"], [readGoal], /"name":"get_goal","namespace":"goals".*"type":"namespace"/]
+])("Codex's %s tools reach OpenAI as they came, and its backup as functions", async (_, flags, toolCalls, sent) => {
+  const openai = { provider: "openai", model: "gpt-5.5" }
+  const { url, primary, sentToBackup } = await failingOver("codex_responses", "codex_responses", toolCalls, openai)
+  expect(await runCodex(url, flags)).toBe("From the backup.")
+  expect(JSON.stringify(primary.requests[1]?.body)).toMatch(sent)
+  expect(sentToBackup()).not.toMatch(/"type":"(custom|namespace|additional_tools)/)
 })

@@ -13,6 +13,7 @@ const profile: Profile = {
   headers: { originator: "locum" },
   quirks: {
     strip_model_prefix: "openai/",
+    custom_tools: true,
     stream_only: true,
     temperature: "omit",
     session_header: "session_id",

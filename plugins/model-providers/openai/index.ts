@@ -13,8 +13,11 @@ const profile: Profile = {
   fallback_models: ["gpt-5.6-sol", "gpt-5.6-terra", "gpt-5.6-luna"],
   aux_model: "gpt-5.4-mini",
   key_url: "https://platform.openai.com/api-keys",
-  // A proxy in OpenAI's place may want the prefix.
-  rules: [{ on: "codex_responses", quirks: { session_field: "prompt_cache_key", strip_model_prefix: "openai/" } }]
+  rules: [
+    // A proxy in OpenAI's place may want the prefix.
+    { on: "codex_responses", quirks: { session_field: "prompt_cache_key", strip_model_prefix: "openai/" } },
+    { model: "^(openai/)?gpt-[5-9](?!.*-chat)", quirks: { custom_tools: true } }
+  ]
 }
 
 export default profile

@@ -10,7 +10,7 @@ import { total } from "../reading/usage.ts"
 import { redactedPrefix } from "../seals.ts"
 
 const protocol = "anthropic_messages"
-const unknownOfReply = unknownFields(protocol, "id type role model content stop_reason usage error")
+const unknownOfReply = unknownFields(protocol, "id type role model content stop_reason error")
 const unknownOfCall = unknownFields(protocol, "type id name input")
 
 const usageOf = (usage: JsonObject): Usage => {
@@ -41,6 +41,7 @@ const makeReader = (reply: ReplySink) => {
     for (const [name, value] of Object.entries(fields ?? {})) if (value !== null) message[name] = value
     if (!isObject(counts)) return
     for (const [name, value] of Object.entries(counts)) if (value !== null) usage[name] = value
+    message.usage = usage
     reply.usage(usageOf(usage))
   }
 

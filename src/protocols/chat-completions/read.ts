@@ -9,7 +9,7 @@ import { unknownFields } from "../reading/unknown.ts"
 import { openAiUsage } from "../reading/usage.ts"
 
 const protocol = "chat_completions"
-const unknownOfReply = unknownFields(protocol, "id object created model choices usage error obfuscation")
+const unknownOfReply = unknownFields(protocol, "id object created model choices error obfuscation")
 
 /** Joins the pieces of tool calls. Servers differ in which of `index`, `id` and `name` each piece has. */
 const makeCalls = (reply: ReplySink) => {

@@ -6,13 +6,18 @@ import { finishReasonOf } from "../reading/ending.ts"
 import { holdsError, readEvents, rejectWhole } from "../reading/events.ts"
 import { unknownFields } from "../reading/unknown.ts"
 import { openAiUsage } from "../reading/usage.ts"
+import { calledTool, flatName, isPlainFunction } from "./client-tools.ts"
 
 const protocol = "codex_responses"
 const unknownOfReply = unknownFields(
   protocol,
-  "id object created_at model output output_text usage status error incomplete_details"
+  "id object created_at model output output_text status error incomplete_details"
 )
 const unknownOfCall = unknownFields(protocol, "type id call_id name arguments status")
+/** Its name as a function does not say what it was, so it keeps its type, name and namespace. */
+const unknownOfOtherCall = unknownFields(protocol, "id call_id arguments input status")
+
+const isCall = ({ type }: JsonObject): boolean => type === "function_call" || type === "custom_tool_call"
 
 const makeReader = (reply: ReplySink) => {
   // Deltas are matched to their item by order, since some servers send no index and others a new id in every event.
@@ -56,19 +61,24 @@ const makeReader = (reply: ReplySink) => {
   }
 
   const readCall = (item: JsonObject) => {
-    const name = asString(item.name) ?? ""
+    const tool = calledTool(item)
+    const name = flatName(tool)
     reply.toolProgress(name)
     unfinished.shift()
-    if (item.status === "incomplete") unfinished.push(name)
-    else
-      reply.toolCall({ id: asString(item.call_id), name, input: inputOf(item.arguments), native: unknownOfCall(item) })
+    if (item.status === "incomplete") return void unfinished.push(name)
+    reply.toolCall({
+      id: asString(item.call_id),
+      name,
+      input: tool.custom ? { input: asString(item.input) ?? "" } : inputOf(item.arguments),
+      native: isPlainFunction(tool) ? unknownOfCall(item) : unknownOfOtherCall(item)
+    })
   }
 
   const item = (done: JsonObject) => {
     itemsRead++
     if (done.type === "message") readMessage(done)
     else if (done.type === "reasoning") readReasoning(done)
-    else if (done.type === "function_call") readCall(done)
+    else if (isCall(done)) readCall(done)
     else reply.opaque({ protocol, fields: done })
   }
 
@@ -111,7 +121,7 @@ export const readStream = (reply: ReplySink): StreamReader => {
           break
         case "response.output_item.added": {
           const item = asObject(body.item)
-          if (item?.type !== "function_call") break
+          if (item === undefined || !isCall(item)) break
           reader.unfinished.push(asString(item.name) ?? "")
           reply.toolProgress(reader.unfinished.at(-1) ?? "")
           break

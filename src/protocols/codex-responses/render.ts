@@ -1,6 +1,5 @@
 import type * as Responses from "openai/resources/responses/responses"
 import type { JsonFormat, Media, Opaque, Request, Tool } from "../../core/request.ts"
-import { argumentsOf } from "../../core/tool-arguments.ts"
 import { eachLevel } from "../../providers/levels.ts"
 import type { Traits } from "../../providers/traits.ts"
 import { assemble, endingIn } from "../assemble.ts"
@@ -8,12 +7,13 @@ import type { Dialect } from "../hand-off/dialect.ts"
 import type { AssistantTurn, SystemTurn, UserTurn } from "../hand-off/history.ts"
 import { handOff, type Plan } from "../hand-off/index.ts"
 import { isImage, urlOf } from "../hand-off/media.ts"
-import { isPlainId } from "../hand-off/names.ts"
+import { isPlainId, portableName } from "../hand-off/names.ts"
 import { verbatim, withNative } from "../hand-off/native.ts"
 import { type Answer, type Content, text, textOf } from "../hand-off/parts.ts"
 import { openAiStrictSchema } from "../hand-off/schemas.ts"
 import { asArray, asString, isEmpty, merge, omit, omitWithin, stringify } from "../json.ts"
 import type { Rendered, Target } from "../protocol.ts"
+import { callItem, type ClientTool, type ResponsesNative } from "./client-tools.ts"
 
 /** Items go without ids: with nothing stored, an id makes the service look for the items that came with it. */
 type OutputMessage = Omit<Responses.ResponseOutputMessage, "id" | "status">
@@ -71,7 +71,10 @@ const addInput = (items: Array<Item>, turn: UserTurn | SystemTurn): void => {
   }
 }
 
-const addOutput = (items: Array<Item>, turn: AssistantTurn): void => {
+/** The client's own tools by their names in the history, if the route takes them as they came. */
+type Originals = ReadonlyMap<string, ClientTool> | undefined
+
+const addOutput = (items: Array<Item>, turn: AssistantTurn, originals: Originals): void => {
   // Reasoning must be followed by what it led to.
   const end = turn.parts.findLastIndex((part) => part.type !== "reasoning") + 1
   const message = (content: OutputMessage["content"][number]) =>
@@ -84,8 +87,7 @@ const addOutput = (items: Array<Item>, turn: AssistantTurn): void => {
       const summary = part.text === "" ? [] : [{ type: "summary_text", text: part.text } as const]
       items.push({ type: "reasoning", summary, encrypted_content: part.seal?.data })
     } else if (part.type === "tool-call") {
-      const { id: call_id, name } = part
-      items.push(withoutId({ type: "function_call", call_id, name, arguments: argumentsOf(part, stringify) }, part))
+      items.push(withoutId(callItem(part, originals?.get(part.name) ?? { name: part.name }, stringify), part))
     } else
       items.push(
         isItem(part) ? verbatim({ native: { ...part.native, fields: unstored(part) } }) : message(verbatim(part))
@@ -96,21 +98,25 @@ const addOutput = (items: Array<Item>, turn: AssistantTurn): void => {
 /** A call's id would demand the reasoning item that came with it, by an id that is no longer there. */
 const unstored = ({ native: { fields } }: Opaque) => (fields.call_id === undefined ? fields : omit(fields, "id"))
 
-const resultItem = (answer: Answer): Item => {
+const resultItem = (answer: Answer, originals: Originals): Item => {
   const plain = answer.content.every((part) => part.type === "text")
   const output = plain ? textOf(answer.content, "\n") : answer.content.map(inputPart)
-  return withoutId({ type: "function_call_output", call_id: answer.id, output }, answer)
+  return originals?.get(answer.name)?.custom
+    ? withoutId({ type: "custom_tool_call_output", call_id: answer.id, output }, answer)
+    : withoutId({ type: "function_call_output", call_id: answer.id, output }, answer)
 }
 
-const inputOf = ({ history, format }: Plan): Array<Item> => {
-  const items: Array<Item> = []
+const isAdditional = ({ native }: Pick<Opaque, "native">): boolean => native.fields.type === "additional_tools"
+
+const inputOf = ({ history, format, tools }: Plan, originals: Originals): Array<Item> => {
+  const items = tools.native.filter(isAdditional).map(verbatim<Item>)
   addInput(items, { role: "system", parts: history.system.parts.filter((part) => part.type === "opaque") })
   // JSON mode looks for the word in the input, not in the instructions.
   if (format !== undefined && format.schema === undefined)
     addInput(items, { role: "system", parts: [text("Reply in JSON.")] })
   for (const turn of history.turns) {
-    if (turn.role === "assistant") addOutput(items, turn)
-    else if (turn.role === "tool") for (const answer of turn.parts) items.push(resultItem(answer))
+    if (turn.role === "assistant") addOutput(items, turn, originals)
+    else if (turn.role === "tool") for (const answer of turn.parts) items.push(resultItem(answer, originals))
     else addInput(items, turn)
   }
   return items
@@ -137,16 +143,25 @@ const withReasoningFields = (plan: Plan): Plan => {
 }
 
 export const render = (request: Request, target: Target): Rendered => {
-  const plan = withReasoningFields(handOff(request, target, dialectFor(target.traits)))
+  const native: ResponsesNative | undefined = request.native
+  const own = target.traits.custom_tools ? native?.clientTools : undefined
+  const given = native && own ? { ...request, tools: undefined, native: { ...native, tools: own.declared } } : request
+  const originals = own && new Map(Array.from(own.byName, ([name, tool]) => [portableName(name), tool]))
+  const plan = withReasoningFields(handOff(given, target, dialectFor(target.traits)))
   const { history, settings, toolChoice, tools } = plan
+  const listed = [
+    ...tools.functions.map(functionTool),
+    ...tools.native.filter((tool) => !isAdditional(tool)).map(verbatim<Responses.Tool>)
+  ]
   const body: Body = {
     model: plan.model,
     instructions: textOf(history.system.parts, "\n\n") || undefined,
-    input: inputOf(plan),
-    tools: tools.any
-      ? [...tools.functions.map(functionTool), ...tools.native.map(verbatim<Responses.Tool>)]
-      : undefined,
-    tool_choice: typeof toolChoice === "object" ? { type: "function", name: toolChoice.name } : toolChoice,
+    input: inputOf(plan, originals),
+    tools: listed.length > 0 ? listed : undefined,
+    tool_choice:
+      typeof toolChoice === "object"
+        ? merge({ type: "function", name: toolChoice.name } as const, own?.choice)
+        : toolChoice,
     parallel_tool_calls: plan.parallelToolCalls,
     text: plan.format && { format: textFormat(plan.format) },
     max_output_tokens: settings.maxTokens,

@@ -43,18 +43,19 @@ const wellFormedIds = eachItem(({ type, id, call_id }, at) => {
 })
 
 const callsPaired: Rule = ({ body }) => {
-  const open = new Set<string>()
+  // An output answers only a call of its own type.
+  const open = new Map<string, string>()
   const orphan = first(objects(body.input), ({ type, call_id }) => {
-    if (type === "function_call") open.add(string(call_id))
+    if (type === "function_call" || type === "custom_tool_call") open.set(string(call_id), `${type}_output`)
     return (
-      type === "function_call_output" &&
-      !open.delete(string(call_id)) &&
+      (type === "function_call_output" || type === "custom_tool_call_output") &&
+      !(open.get(string(call_id)) === type && open.delete(string(call_id))) &&
       // The call may be in the stored response.
       !isSet(body.previous_response_id) &&
       `No tool call found for function call output with call_id ${string(call_id)}.`
     )
   })
-  return orphan || first([...open], (id) => `No tool output found for function call ${id}.`)
+  return orphan || first([...open.keys()], (id) => `No tool output found for function call ${id}.`)
 }
 
 const isModelOutput = ({ type, role }: JsonObject = {}): boolean =>

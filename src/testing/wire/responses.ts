@@ -1,6 +1,7 @@
 import type { Kind } from "../../core/failure.ts"
+import { type JsonObject, parseObject } from "../../core/json.ts"
 import type { Call, Problem } from "../call.ts"
-import { list } from "../json.ts"
+import { list, objects, string } from "../json.ts"
 import type { Signer } from "../signer.ts"
 import { openAiError, openAiFaults } from "./openai-errors.ts"
 import { epochSeconds, type Event, inHalves, newId, sse, type Turn, typed, type Wire } from "./wire.ts"
@@ -36,7 +37,7 @@ const reasoningItem = (chunks: ReadonlyArray<string>, { body, signer }: Call): I
 }
 
 /** The id of a message or call says whether reasoning came with it, since it may not be replayed without that. */
-export const afterReasoning = /^(?:msg|fc)_r/
+export const afterReasoning = /^(?:msg|fc|ctc)_r/
 
 const itemId = (prefix: string, turn: Turn): string => newId(turn.reasoning.length > 0 ? `${prefix}_r` : `${prefix}_`)
 
@@ -56,20 +57,41 @@ const messageItem = (id: string, type: "output_text" | "refusal", chunks: Readon
   }
 }
 
-const callItem = (id: string, { id: callId = newId("call_"), name, json }: Turn["toolCalls"][number]): Item => ({
-  whole: { id, type: "function_call", status: "completed", call_id: callId, name, arguments: json },
-  start: { status: "in_progress", arguments: "" },
-  events: (emit) => [
-    ...inHalves(json, (role, delta) => emit(role, "function_call_arguments.delta", { delta })),
-    emit("closing", "function_call_arguments.done", { name, arguments: json })
-  ]
-})
+/** What a request declares, with each namespace's tools beside the namespace's name. */
+const declaredTools = ({ body }: Call): ReadonlyArray<JsonObject> =>
+  [body, ...objects(body.input).filter(({ type }) => type === "additional_tools")]
+    .flatMap(({ tools }) => objects(tools))
+    .flatMap((tool) =>
+      tool.type === "namespace"
+        ? objects(tool.tools).map((member) => ({ ...member, namespace: string(tool.name) }))
+        : [tool]
+    )
+
+/** A script names a tool in a namespace as `namespace__name` or by its name, and gives a custom tool's text as `input`. */
+const callItem = (turn: Turn, { id = newId("call_"), name, json }: Turn["toolCalls"][number], call: Call): Item => {
+  const tool = declaredTools(call).find((each) =>
+    [each.name, `${string(each.namespace)}__${string(each.name)}`].includes(name)
+  )
+  const named = { status: "completed", call_id: id, name: tool?.name ?? name, namespace: tool?.namespace }
+  const [prefix, type, field, event, text] =
+    tool?.type === "custom"
+      ? ["ctc", "custom_tool_call", "input", "custom_tool_call_input", string(parseObject(json)?.input)]
+      : ["fc", "function_call", "arguments", "function_call_arguments", json]
+  return {
+    whole: { id: itemId(prefix, turn), type, ...named, [field]: text },
+    start: { status: "in_progress", [field]: "" },
+    events: (emit) => [
+      ...inHalves(text, (role, delta) => emit(role, `${event}.delta`, { delta })),
+      emit("closing", `${event}.done`, { name: named.name, [field]: text })
+    ]
+  }
+}
 
 const itemsOf = (turn: Turn, call: Call): ReadonlyArray<Item> => [
   ...(turn.reasoning.length > 0 ? [reasoningItem(turn.reasoning, call)] : []),
   ...(turn.text.length > 0 ? [messageItem(itemId("msg", turn), "output_text", turn.text)] : []),
   ...(turn.refusal ? [messageItem(itemId("msg", turn), "refusal", [turn.refusal.explanation])] : []),
-  ...turn.toolCalls.map((toolCall) => callItem(itemId("fc", turn), toolCall))
+  ...turn.toolCalls.map((toolCall) => callItem(turn, toolCall, call))
 ]
 
 /** How the ids of one fake's responses start. */

@@ -7,7 +7,7 @@ import { passthrough } from "../native.ts"
 import { openaiError } from "../openai-error.ts"
 import { carried, pack } from "../seals.ts"
 
-const { own } = passthrough("chat_completions")
+const { own, usage } = passthrough("chat_completions")
 
 const finishReason = ({ reason }: Finish) => (reason === "other" ? "stop" : reason)
 
@@ -83,8 +83,8 @@ export const wholeReply = ({ parts, finish }: Reply, stamp: Stamp): Wire => {
     created: stamp.epochSeconds,
     model: finish.model,
     choices: [{ index: 0, message, logprobs: notes?.logprobs ?? null, finish_reason: finishReason(finish) }],
-    usage: usageOf(finish.usage),
     ...own(finish.native),
+    usage: usage(finish, usageOf(finish.usage)),
     locum: provenance(finish)
   }
 }
@@ -107,11 +107,11 @@ export const streamWriter = (stamp: Stamp, includeUsage: boolean): StreamWriter 
     // All in one piece, because the stream helper would keep only the last.
     const details = reasoningDetails(parcels)
     const choices = [{ index: 0, delta: {}, finish_reason: finishReason(finish) }]
-    const usage = includeUsage ? usageOf(finish.usage) : undefined
+    const counts = includeUsage ? usage(finish, usageOf(finish.usage)) : undefined
     return (
       chunkOf(details && { reasoning_details: details }) +
-      frame({ choices, ...own(finish.native), locum: provenance(finish) }) +
-      (usage ? frame({ choices: [], usage }) : "") +
+      frame({ choices, ...own(finish.native), usage: undefined, locum: provenance(finish) }) +
+      (counts ? frame({ choices: [], usage: counts }) : "") +
       "data: [DONE]\n\n"
     )
   }

@@ -6,7 +6,7 @@ import { attemptsOf, namedEvent, provenance, type Stamp, type StreamWriter, type
 import { passthrough } from "../native.ts"
 import { carried, pack } from "../seals.ts"
 
-const { own } = passthrough("anthropic_messages")
+const { own, usage } = passthrough("anthropic_messages")
 
 const errorTypes: Record<number, string> = {
   401: "authentication_error",
@@ -90,6 +90,7 @@ const ending = (finish: Finish): Wire => ({
   stop_sequence: null,
   stop_details: null,
   ...own(finish.native),
+  usage: undefined,
   stop_reason: stopReason(finish)
 })
 
@@ -97,7 +98,7 @@ export const wholeReply = ({ parts, finish }: Reply, stamp: Stamp): Wire => ({
   content: parts.flatMap(blocksOf),
   ...ending(finish),
   ...envelope(stamp, finish.model),
-  usage: usageOf(finish.usage),
+  usage: usage(finish, usageOf(finish.usage)),
   locum: provenance(finish)
 })
 
@@ -161,7 +162,7 @@ export const streamWriter = (stamp: Stamp): StreamWriter => {
           return (
             namedEvent("message_delta", {
               delta: ending(event),
-              usage: usageOf(event.usage),
+              usage: usage(event, usageOf(event.usage)),
               locum: provenance(event)
             }) + namedEvent("message_stop", {})
           )

@@ -1,12 +1,12 @@
 import type { Finish, Reply, ReplyPart, Usage } from "../../../core/reply.ts"
 import type { Reasoning, Text, ToolCall } from "../../../core/request.ts"
-import { argumentsOf } from "../../../core/tool-arguments.ts"
+import { calledTool, callItem } from "../../../protocols/codex-responses/client-tools.ts"
 import { provenance, type Stamp, type Wire } from "../dialect.ts"
 import { passthrough } from "../native.ts"
 import { carried, pack } from "../seals.ts"
 import type { Toolbox } from "./tools.ts"
 
-const { own } = passthrough("codex_responses")
+const { own, usage } = passthrough("codex_responses")
 
 /** What a reply needs to know of its request. */
 export interface Asked {
@@ -40,16 +40,16 @@ const reasoningItem = ({ text, seal }: Reasoning, id: string): Wire => ({
   encrypted_content: seal && pack({ on: "reasoning", seal })
 })
 
-const callItem = (call: ToolCall, toolbox: Toolbox, stamp: Stamp, index: number): Wire => {
-  const { name, namespace, custom } = toolbox.functions.get(call.name)?.original ?? { name: call.name }
+const finishedCall = (call: ToolCall, { originals }: Toolbox, stamp: Stamp, index: number): Wire => {
   const unknown = own(call.native)
-  // A tool that the vendor's tool search found was never flattened, and its call names its namespace itself.
-  const shared = { status: "completed", call_id: call.id, name, ...unknown, namespace: namespace ?? unknown?.namespace }
-  if (!custom) {
-    return { id: itemId("fc", stamp, index), type: "function_call", ...shared, arguments: argumentsOf(call) }
+  // A provider that has the tool as it came names it so itself.
+  const tool = unknown?.name === undefined ? (originals.get(call.name) ?? { name: call.name }) : calledTool(unknown)
+  return {
+    id: itemId(tool.custom ? "ctc" : "fc", stamp, index),
+    status: "completed",
+    ...unknown,
+    ...callItem(call, tool)
   }
-  const input = typeof call.input.input === "string" ? call.input.input : argumentsOf(call)
-  return { id: itemId("ctc", stamp, index), type: "custom_tool_call", ...shared, input }
 }
 
 /** An item with nothing to show, which holds the seal of the text before it or the call after it. */
@@ -69,7 +69,7 @@ export const itemsOf = (part: ReplyPart, toolbox: Toolbox, stamp: Stamp, index: 
       return [reasoningItem(part, itemId("rs", stamp, index))]
     case "tool-call": {
       const carrier = carrierItem(carried("tool-call", part.seal, part.id), stamp, index)
-      return [...carrier, callItem(part, toolbox, stamp, index + carrier.length)]
+      return [...carrier, finishedCall(part, toolbox, stamp, index + carrier.length)]
     }
     case "opaque": {
       const item = own(part.native)
@@ -114,7 +114,7 @@ export const finishedResponse = (asked: Asked, stamp: Stamp, output: ReadonlyArr
     status: reason ? "incomplete" : "completed",
     incomplete_details: reason ? { reason } : null,
     output,
-    usage: usageOf(finish.usage),
+    usage: usage(finish, usageOf(finish.usage)),
     locum: provenance(finish)
   })
 }

@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../../../core/json.ts"
 import type { JsonFormat, Media, Message, Opaque, Part, Request, Text, ToolChoice } from "../../../core/request.ts"
+import { type ClientTool, flatName, type ResponsesNative } from "../../../protocols/codex-responses/client-tools.ts"
 import { pdf } from "../../../protocols/hand-off/media.ts"
 import { omit } from "../../../protocols/json.ts"
 import type { ClientHeaders } from "../dialect.ts"
@@ -20,7 +21,7 @@ import {
 import { headersMatching, passthrough } from "../native.ts"
 import { foreign, type Parcel, resealed, signedReasoning } from "../seals.ts"
 import { ANY_IMAGE, inlineFile, mediaAt, schemaFormat, toolArguments } from "../values.ts"
-import { addTools, flatName, type Toolbox } from "./tools.ts"
+import { addTools, clientTools, type Toolbox } from "./tools.ts"
 
 const PROTOCOL = "codex_responses"
 const { beyond, opaque } = passthrough(PROTOCOL)
@@ -70,18 +71,26 @@ const reasoning = (item: JsonObject, path: string): Part | Parcel => {
   return signedReasoning(textIn("summary") || textIn("content"), sealed, foreign(PROTOCOL, sealed))
 }
 
-const calledName = (item: JsonObject, path: string) =>
-  flatName(string(item.name, `${path}.name`), optional(string, item.namespace, `${path}.namespace`))
-
-const toolCall = (item: JsonObject, path: string): Part => ({
-  type: "tool-call",
-  id: string(item.call_id, `${path}.call_id`),
-  name: calledName(item, path),
-  ...(item.type === "custom_tool_call"
-    ? { input: { input: string(item.input, `${path}.input`) } }
-    : toolArguments(string(item.arguments, `${path}.arguments`))),
-  native: unknownOf.call(item)
+const namedTool = (item: JsonObject, path: string): ClientTool => ({
+  name: string(item.name, `${path}.name`),
+  namespace: optional(string, item.namespace, `${path}.namespace`),
+  custom: item.type === "custom_tool_call"
 })
+
+const toolCall = (item: JsonObject, path: string, { originals }: Toolbox): Part => {
+  const tool = namedTool(item, path)
+  const name = flatName(tool)
+  if (!originals.has(name)) originals.set(name, tool)
+  return {
+    type: "tool-call",
+    id: string(item.call_id, `${path}.call_id`),
+    name,
+    ...(tool.custom
+      ? { input: { input: string(item.input, `${path}.input`) } }
+      : toolArguments(string(item.arguments, `${path}.arguments`))),
+    native: unknownOf.call(item)
+  }
+}
 
 const roles = oneOf(["user", "assistant", "system", "developer"])
 
@@ -97,9 +106,11 @@ const conversation = (input: Json | undefined, toolbox: Toolbox): Array<Message>
   each(input, "input", (item, path) => {
     const type = optional(string, item.type, `${path}.type`) ?? "message"
     refuse(type === "item_reference", path, `${STATELESS}, which most clients do if store is false`)
-    if (type === "additional_tools") addTools(toolbox, item.tools, `${path}.tools`)
-    else if (type === "reasoning") turn.push(reasoning(item, path))
-    else if (type === "function_call" || type === "custom_tool_call") turn.push(toolCall(item, path))
+    if (type === "additional_tools") {
+      addTools(toolbox, item.tools, `${path}.tools`)
+      toolbox.additional.push(omit(item, "id"))
+    } else if (type === "reasoning") turn.push(reasoning(item, path))
+    else if (type === "function_call" || type === "custom_tool_call") turn.push(toolCall(item, path, toolbox))
     else if (type === "function_call_output" || type === "custom_tool_call_output") {
       endTurn()
       const id = string(item.call_id, `${path}.call_id`)
@@ -127,7 +138,7 @@ const conversation = (input: Json | undefined, toolbox: Toolbox): Array<Message>
 const toolChoice: Read<ToolChoice | undefined> = (value, path) => {
   if (!isObject(value)) return oneOf(["auto", "none", "required"])(value, path)
   refuse(value.type === "allowed_tools", path, "list only the allowed tools under tools")
-  return value.type === "function" || value.type === "custom" ? { name: calledName(value, path) } : undefined
+  return value.type === "function" || value.type === "custom" ? { name: flatName(namedTool(value, path)) } : undefined
 }
 
 const format: Read<JsonFormat | undefined> = (value, path) => {
@@ -147,9 +158,16 @@ export const decodeRequest = (body: JsonObject, headers: ClientHeaders, toolbox:
   const instructions = optional(string, body.instructions, "instructions")
   const turns = nonEmpty(conversation(body.input, toolbox), "input")
   const choice = optional(toolChoice, body.tool_choice, "tool_choice")
+  const native: ResponsesNative = {
+    protocol: PROTOCOL,
+    fields: unknownOf.body(choice ? omit(body, "tool_choice") : body)?.fields ?? {},
+    headers: headersMatching(headers, PROTOCOL_HEADERS),
+    tools: toolbox.hosted.length > 0 ? toolbox.hosted : undefined,
+    clientTools: clientTools(toolbox, body)
+  }
   return {
     messages: instructions ? [{ role: "system", parts: [{ type: "text", text: instructions }] }, ...turns] : turns,
-    tools: toolbox.functions.size > 0 ? Array.from(toolbox.functions.values(), ({ tool }) => tool) : undefined,
+    tools: toolbox.functions.size > 0 ? Array.from(toolbox.functions.values()) : undefined,
     toolChoice: choice,
     parallelToolCalls: optional(boolean, body.parallel_tool_calls, "parallel_tool_calls"),
     format: optional(format, optional(object, body.text, "text")?.format, "text.format"),
@@ -157,11 +175,6 @@ export const decodeRequest = (body: JsonObject, headers: ClientHeaders, toolbox:
     maxTokens: optional(count, body.max_output_tokens, "max_output_tokens"),
     temperature: optional(number, body.temperature, "temperature"),
     topP: optional(number, body.top_p, "top_p"),
-    native: {
-      protocol: PROTOCOL,
-      fields: unknownOf.body(choice ? omit(body, "tool_choice") : body)?.fields ?? {},
-      headers: headersMatching(headers, PROTOCOL_HEADERS),
-      tools: toolbox.hosted.length > 0 ? toolbox.hosted : undefined
-    }
+    native
   }
 }

@@ -1,5 +1,12 @@
 import { isObject, type Json, type JsonObject } from "../../../core/json.ts"
 import type { Tool } from "../../../core/request.ts"
+import {
+  type ClientTool,
+  type ClientTools,
+  flatName,
+  isPlainFunction
+} from "../../../protocols/codex-responses/client-tools.ts"
+import { asObject, asObjects } from "../../../protocols/json.ts"
 import { each, InvalidRequest, optional, string } from "../fields.ts"
 import { passthrough } from "../native.ts"
 import { functionTool, paragraphs } from "../values.ts"
@@ -9,25 +16,16 @@ const { beyond } = passthrough("codex_responses")
 /** A deferred tool could be found only through its namespace, so once flattened it is loaded from the start. */
 const unknownOfTool = beyond("type name description parameters strict defer_loading")
 
-/** A tool as the client knows it. */
-export interface ClientTool {
-  readonly name: string
-  readonly namespace?: string | undefined
-  /** It takes free text rather than JSON. */
-  readonly custom: boolean
-}
-
 /** A request's tools as plain functions, which every provider can call. */
 export interface Toolbox {
-  readonly functions: Map<string, { readonly tool: Tool; readonly original: ClientTool }>
+  readonly functions: Map<string, Tool>
   /** Tools that the vendor runs, such as its web search. */
   readonly hosted: Array<JsonObject>
+  /** What each function was, and each tool that the history calls. */
+  readonly originals: Map<string, ClientTool>
+  /** The `additional_tools` items. */
+  readonly additional: Array<JsonObject>
 }
-
-const DEFAULT_NAMESPACE = "functions"
-
-export const flatName = (name: string, namespace: string | undefined): string =>
-  namespace === undefined || namespace === DEFAULT_NAMESPACE ? name : `${namespace}__${name}`
 
 const freeText = (format: Json | undefined): JsonObject => {
   const grammar =
@@ -41,22 +39,26 @@ const freeText = (format: Json | undefined): JsonObject => {
 const add = (box: Toolbox, source: JsonObject, path: string, namespace?: Pick<Tool, "name" | "description">) => {
   const custom = source.type === "custom"
   const declared = functionTool(source, path)
-  const name = flatName(declared.name, namespace?.name)
-  const taken = box.functions.get(name)?.original
-  if (taken && taken.name !== declared.name)
+  const original = { name: declared.name, namespace: namespace?.name, custom }
+  const name = flatName(original)
+  if (box.functions.has(name) && box.originals.get(name)?.name !== declared.name)
     throw new InvalidRequest(`${path}.name`, `clashes with another tool as ${name}.`)
+  box.originals.set(name, original)
   box.functions.set(name, {
-    original: { name: declared.name, namespace: namespace?.name, custom },
-    tool: {
-      ...declared,
-      name,
-      description: paragraphs(namespace?.description, declared.description),
-      ...(custom ? { parameters: freeText(source.format) } : { native: unknownOfTool(source) })
-    }
+    ...declared,
+    name,
+    description: paragraphs(namespace?.description, declared.description),
+    ...(custom ? { parameters: freeText(source.format) } : { native: unknownOfTool(source) })
   })
 }
 
-export const emptyToolbox = (): Toolbox => ({ functions: new Map(), hosted: [] })
+export const emptyToolbox = (): Toolbox => ({ functions: new Map(), hosted: [], originals: new Map(), additional: [] })
+
+/** The request's tools as they came, unless making functions of them changed nothing. */
+export const clientTools = ({ originals, additional }: Toolbox, body: JsonObject): ClientTools | undefined =>
+  additional.length === 0 && Array.from(originals.values()).every(isPlainFunction)
+    ? undefined
+    : { declared: [...asObjects(body.tools), ...additional], byName: originals, choice: asObject(body.tool_choice) }
 
 /** A later tool of the same name replaces the earlier one. */
 export const addTools = (box: Toolbox, tools: Json | undefined, path: string): void => {
