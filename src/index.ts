@@ -1,3 +1,4 @@
+/** The Layers and functions that an application uses. Start with `Locum.layer()`. */
 export * as Locum from "./Locum.ts"
 
 export type { LocumConfig } from "./config/schema.ts"
@@ -26,6 +27,6 @@ export type { Cooldowns } from "./health/cooldown.ts"
 export type { AnsweredBy } from "./library/answered-by.ts"
 export type { CallOptions } from "./library/call-options.ts"
 export type { Compressed, CompressOptions } from "./library/compress.ts"
+export type { Pin } from "./library/pin.ts"
 export type { Profile } from "./providers/profile.ts"
 export type { Traits } from "./providers/traits.ts"
-export type { Pin } from "./resolve/route.ts"

@@ -1,9 +1,11 @@
 import * as AiError from "effect/ai/AiError"
+import type * as LanguageModel from "effect/ai/LanguageModel"
 import * as Clock from "effect/Clock"
 import * as DateTime from "effect/DateTime"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type { LocumError } from "../core/errors.ts"
+import type { ReplyEvent, ReplyPart } from "../core/reply.ts"
 
 const originals = new WeakMap<object, LocumError>()
 
@@ -21,11 +23,13 @@ const reasonOf = (error: LocumError, now: number): AiError.AiErrorReason => {
   // Effect would retry most other reasons, and so repeat what was delivered.
   if (error._tag === "PartialOutputError") return new AiError.UnknownError({ description })
   const { retryAt } = error
+  // These two reasons have no description, and an error that is logged as JSON or sent by RPC has only its reason.
+  const metadata = { locum: { description } }
   switch (error.kind) {
     case "capacity":
-      return new AiError.QuotaExhaustedError({ resetAt: retryAt && DateTime.fromDateUnsafe(retryAt) })
+      return new AiError.QuotaExhaustedError({ resetAt: retryAt && DateTime.fromDateUnsafe(retryAt), metadata })
     case "rate_limit":
-      return new AiError.RateLimitError({ retryAfter: retryAt && Duration.millis(retryAt.getTime() - now) })
+      return new AiError.RateLimitError({ retryAfter: retryAt && Duration.millis(retryAt.getTime() - now), metadata })
     case "transient":
       return new AiError.InternalProviderError({ description })
     case "auth":
@@ -37,6 +41,21 @@ const reasonOf = (error: LocumError, now: number): AiError.AiErrorReason => {
     case "bad_request":
       return new AiError.InvalidRequestError({ description })
   }
+}
+
+/** The error for a call to a tool that was not offered, if there is one and the caller does not judge calls itself. */
+export const unknownTool = (
+  method: string,
+  { tools, toolCallValidation }: LanguageModel.ProviderOptions,
+  parts: ReadonlyArray<ReplyPart | ReplyEvent>
+): AiError.AiError | undefined => {
+  if (toolCallValidation === "deferred") return undefined
+  for (const part of parts) {
+    if (part.type !== "tool-call" || tools.some(({ name }) => name === part.name)) continue
+    const reason = new AiError.ToolNotFoundError({ toolName: part.name, availableTools: tools.map(({ name }) => name) })
+    return AiError.make({ module: "Locum", method, reason })
+  }
+  return undefined
 }
 
 /** Locum's own error behind an `AiError`, or `undefined` if the failure was not Locum's. */

@@ -6,13 +6,16 @@ import type { MidStream } from "../resolve/route.ts"
 
 /** What `LanguageModel` has no field for. Each beats the config, and is fitted to whichever route is tried. */
 export interface CallOptions {
+  /** How hard to think. It is clamped to the levels that the model has. */
   readonly reasoning?: Effort | undefined
+  /** The cap on output tokens. */
   readonly maxTokens?: number | undefined
   readonly temperature?: number | undefined
   readonly topP?: number | undefined
   readonly stop?: ReadonlyArray<string> | undefined
   /** Calls with one id stay on one credential. By default a conversation is known by its opening messages. */
   readonly conversation?: string | undefined
+  /** What follows when a stream fails after its first text, in place of `fallback.mid_stream`. */
   readonly midStream?: MidStream | undefined
 }
 
@@ -25,6 +28,9 @@ export const layerCallOptions = (options: CallOptions): Layer.Layer<never> =>
   Layer.fresh(
     Layer.effect(
       CurrentCallOptions,
-      Effect.map(CurrentCallOptions, (outer) => ({ ...outer, ...options }))
+      Effect.map(CurrentCallOptions, (outer) => ({
+        ...outer,
+        ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined))
+      }))
     )
   )

@@ -1,12 +1,11 @@
 import * as Prompt from "effect/ai/Prompt"
 import * as Effect from "effect/Effect"
+import * as Formatter from "effect/Formatter"
 import * as Result from "effect/Result"
-import type { Part } from "../core/request.ts"
 import { textOf } from "../core/transcript.ts"
 import { Failover } from "../failover/Failover.ts"
 import { Settings } from "../resolve/Settings.ts"
 import { ActiveChain, parentOf } from "./ActiveChain.ts"
-import { messageOf } from "./request.ts"
 
 export interface CompressOptions {
   /** Messages to keep at the start, after any system messages. Defaults to 2. */
@@ -114,11 +113,14 @@ const summarise: (
   }
 )
 
-const asText = (message: Prompt.Message) => `${message.role}: ${messageOf(message).parts.map(partAsText).join("\n")}`
+const asText = ({ role, content }: Prompt.Message) =>
+  `${role}: ${typeof content === "string" ? content : content.map(partAsText).join("\n")}`
 
-const partAsText = (part: Part): string => {
+const partAsText = (part: Prompt.Part): string => {
   if (part.type === "text") return part.text
-  if (part.type === "media") return `[${part.fileName ?? part.mediaType}]`
-  if (part.type === "tool-call") return `[called ${part.name} with ${JSON.stringify(part.input)}]`
-  return part.type === "tool-result" ? part.content.map(partAsText).join("\n") : ""
+  if (part.type === "file") return `[${part.fileName ?? part.mediaType}]`
+  if (part.type === "tool-call") return `[called ${part.name} with ${Formatter.format(part.params)}]`
+  if (part.type !== "tool-result") return ""
+  const { modelOutput, result } = part
+  return modelOutput?.map(partAsText).join("\n") ?? (typeof result === "string" ? result : Formatter.format(result))
 }

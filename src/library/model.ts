@@ -6,14 +6,15 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
-import { type Call, Failover } from "../failover/Failover.ts"
+import { type Call, type Deliver, Failover } from "../failover/Failover.ts"
 import type { Selector } from "../resolve/route.ts"
 import { ActiveChain, makeActiveChain } from "./ActiveChain.ts"
-import { failAsAiError } from "./ai-error.ts"
+import { failAsAiError, unknownTool } from "./ai-error.ts"
 import { CurrentCallOptions } from "./call-options.ts"
 import { withPlainPrompts } from "./plain-prompt.ts"
 import { requestOf } from "./request.ts"
 import { partsOf, streamPartsOf } from "./response.ts"
+import { outputOf } from "./schemas.ts"
 
 export type Model = LanguageModel.LanguageModel | ActiveChain
 
@@ -26,28 +27,34 @@ export const layerModel = <R = never>(
       Effect.gen(function* () {
         const failover = yield* Failover
         const active = makeActiveChain(yield* select)
+        const defaults = yield* CurrentCallOptions
 
         const callOf = (method: string, provider: LanguageModel.ProviderOptions) =>
-          Effect.flatMap(CurrentCallOptions, (options) =>
+          Effect.flatMap(CurrentCallOptions, (given) =>
             Effect.try({
-              try: (): Call => ({
-                selector: active.get(),
-                request: requestOf(provider, options),
-                conversation: options.conversation,
-                midStream: options.midStream
-              }),
+              try: (): Call => {
+                const options = { ...defaults, ...given }
+                const { conversation, midStream } = options
+                return { selector: active.get(), request: requestOf(provider, options), conversation, midStream }
+              },
               catch: (error) => {
-                const reason = new AiError.InvalidUserInputError({ description: String(error) })
+                const reason = new AiError.InvalidUserInputError({
+                  description: error instanceof Error ? error.message : String(error)
+                })
                 return AiError.make({ module: "Locum", method, reason })
               }
             })
           )
 
         const model = yield* LanguageModel.make({
+          codecTransformer: outputOf,
+
           generateText: (provider) =>
             Effect.flatMap(callOf("generateText", provider), (call) =>
               Effect.matchEffect(failover.generate(call), {
-                onSuccess: (reply) => Effect.succeed(partsOf(reply, call.request.format !== undefined)),
+                onSuccess: (reply) =>
+                  unknownTool("generateText", provider, reply.parts) ??
+                  Effect.succeed(partsOf(reply, call.request.format !== undefined)),
                 onFailure: (error) => failAsAiError("generateText", error)
               })
             ),
@@ -56,12 +63,13 @@ export const layerModel = <R = never>(
             Stream.callback<ReadonlyArray<Response.StreamPartEncoded>, AiError.AiError>(
               (queue) => {
                 const convert = streamPartsOf()
+                const deliver: Deliver = (events) => {
+                  const error = unknownTool("streamText", provider, events)
+                  return Effect.asVoid(error ? Queue.fail(queue, error) : Queue.offer(queue, convert(events)))
+                }
                 return callOf("streamText", provider).pipe(
                   Effect.flatMap((call) =>
-                    Effect.catch(
-                      failover.stream(call, (events) => Effect.asVoid(Queue.offer(queue, convert(events)))),
-                      (error) => failAsAiError("streamText", error)
-                    )
+                    Effect.catch(failover.stream(call, deliver), (error) => failAsAiError("streamText", error))
                   ),
                   Effect.withParentSpan(provider.span, { captureStackTrace: false }),
                   Queue.into(queue)

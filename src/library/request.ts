@@ -1,14 +1,14 @@
-import * as LanguageModel from "effect/ai/LanguageModel"
+import type * as LanguageModel from "effect/ai/LanguageModel"
 import type * as Prompt from "effect/ai/Prompt"
-import * as AiTool from "effect/ai/Tool"
 import * as Predicate from "effect/Predicate"
-import type * as Schema from "effect/Schema"
 import type { JsonObject } from "../core/json.ts"
-import type { Media, Message, Part, Request, Text, Tool, ToolChoice } from "../core/request.ts"
+import type { Media, Message, Part, Request, Text, ToolChoice } from "../core/request.ts"
 import type { CallOptions } from "./call-options.ts"
+import { mediaOf } from "./media.ts"
+import { outputOf, toolOf } from "./schemas.ts"
 import { sealOf } from "./seal.ts"
 
-/** Throws if a tool or the output has a schema that JSON Schema cannot express. */
+/** Throws if a file cannot be sent, or a tool or the output has a schema that JSON Schema cannot express. */
 export const requestOf = (provider: LanguageModel.ProviderOptions, options: CallOptions): Request => {
   const { prompt, tools, toolChoice, responseFormat } = provider
   return {
@@ -17,7 +17,7 @@ export const requestOf = (provider: LanguageModel.ProviderOptions, options: Call
     toolChoice: tools.length > 0 ? choiceOf(toolChoice) : undefined,
     format:
       responseFormat.type === "json"
-        ? { name: responseFormat.objectName, schema: outputSchemaOf(responseFormat.schema) }
+        ? { name: responseFormat.objectName, schema: outputOf(responseFormat.schema).jsonSchema as JsonObject }
         : undefined,
     effort: options.reasoning,
     maxTokens: options.maxTokens,
@@ -61,44 +61,7 @@ const resultOf = ({ modelOutput, result }: Prompt.ToolResultPart): ReadonlyArray
     { type: "text", text: typeof result === "string" ? result : (JSON.stringify(result) ?? "null") }
   ]
 
-const DATA_URL = /^data:[^,]{0,200};base64,/
-
-const mediaOf = ({ mediaType, data, fileName }: Prompt.FilePart): Media => {
-  if (data instanceof Uint8Array) {
-    const base64 = Buffer.from(data.buffer, data.byteOffset, data.length).toString("base64")
-    return { type: "media", mediaType, fileName, data: base64 }
-  }
-  const text = String(data)
-  const isAddress = !DATA_URL.test(text) && (data instanceof URL || /^(https?|gs|s3):\/\//i.test(text))
-  return { type: "media", mediaType, fileName, data: isAddress ? new URL(text) : text.replace(DATA_URL, "") }
-}
-
 const choiceOf = (choice: LanguageModel.ProviderOptions["toolChoice"]): ToolChoice => {
   if (typeof choice === "string") return choice
   return "tool" in choice ? { name: choice.tool } : (choice.mode ?? "auto")
 }
-
-/** Making a JSON Schema costs more than the rest of a call. */
-const once = <Key extends object, Value>(make: (key: Key) => Value) => {
-  const made = new WeakMap<Key, Value>()
-  return (key: Key): Value => {
-    const value = made.get(key) ?? make(key)
-    made.set(key, value)
-    return value
-  }
-}
-
-const toolOf = once((tool: AiTool.Any): Tool => {
-  if (AiTool.isProviderDefined(tool)) throw new Error(`${tool.name} is one vendor's own tool, and cannot fail over`)
-  return {
-    name: tool.name,
-    description: AiTool.getDescription(tool),
-    parameters: AiTool.getJsonSchema(tool) as JsonObject,
-    strict: AiTool.getStrictMode(tool)
-  }
-})
-
-const outputSchemaOf = once(
-  (schema: Schema.Top) =>
-    AiTool.getJsonSchemaFromSchema(schema, { transformer: LanguageModel.defaultCodecTransformer }) as JsonObject
-)

@@ -2,6 +2,7 @@ import type * as Response from "effect/ai/Response"
 import type { Json, JsonObject } from "../core/json.ts"
 import type { Finish, FinishReason, Reply, ReplyEvent } from "../core/reply.ts"
 import type { ToolCall } from "../core/request.ts"
+import { argumentsOf } from "../core/tool-arguments.ts"
 import { metadataOf } from "./seal.ts"
 
 const reasons: Readonly<Record<FinishReason, Response.FinishReason>> = {
@@ -17,7 +18,7 @@ export const partsOf = ({ parts, finish }: Reply, wantsJson: boolean): Array<Res
   for (const part of parts) {
     if (part.type === "tool-call") encoded.push(toolCallOf(part))
     else if (part.type !== "opaque") {
-      const text = wantsJson && part.type === "text" ? withoutFence(part.text) : part.text
+      const text = wantsJson && part.type === "text" ? jsonIn(part.text) : part.text
       encoded.push({ type: part.type, text, metadata: metadataOf(part.seal) })
     }
   }
@@ -25,10 +26,11 @@ export const partsOf = ({ parts, finish }: Reply, wantsJson: boolean): Array<Res
   return encoded
 }
 
-/** A model that was asked for JSON only in words tends to put it in a code block. */
-const withoutFence = (text: string) => {
-  const trimmed = text.trim()
-  return trimmed.startsWith("```") && trimmed.endsWith("```") ? trimmed.slice(3, -3).replace(/^json/i, "") : text
+/** A model that was asked for JSON only in words may think aloud first, and tends to put it in a code block. */
+const jsonIn = (text: string) => {
+  const answer = text.replace(/^\s*<think>[^]*?<\/think>/, "")
+  const [start, end] = [answer.indexOf("```"), answer.lastIndexOf("```")]
+  return start === end || /^\s*[{["]/.test(answer) ? answer : answer.slice(start + 3, end).replace(/^json/i, "")
 }
 
 /** Makes the converter for one stream. */
@@ -62,7 +64,13 @@ export const streamPartsOf = (): ((events: ReadonlyArray<ReplyEvent>) => Array<R
           break
         case "tool-call":
           introduce()
-          parts.push(toolCallOf(event))
+          // Half a call is never delivered, so its arguments come in one piece.
+          parts.push(
+            { type: "tool-params-start", id: event.id, name: event.name },
+            { type: "tool-params-delta", id: event.id, delta: argumentsOf(event) },
+            { type: "tool-params-end", id: event.id },
+            toolCallOf(event)
+          )
           break
         case "finish":
           introduce()

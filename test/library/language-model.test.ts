@@ -41,12 +41,114 @@ it.effect.each(["generateText", "streamText"] as const)(
     })
 )
 
-it.effect.each(['{"age":7}', '```json\n{"age":7}\n```'])("generateObject reads %j from a fallback", (b) =>
+it.effect.each([
+  '{"age":7}',
+  '```json\n{"age":7}\n```',
+  'Here:\n```\n{"age":7}\n```\nDone.',
+  '<think>Hm</think>{"age":7}'
+])("generateObject reads %j from a fallback", (b) =>
   Effect.gen(function* () {
     const locum = yield* rig({ a: Step.fail("capacity"), b })
     const schema = Schema.Struct({ age: Schema.Int })
     expect((yield* locum.within(LanguageModel.generateObject({ prompt: "Age?", schema }))).value).toEqual({ age: 7 })
     expect(JSON.stringify(locum.b.requests[0]?.body.response_format)).toContain('"age"')
+  })
+)
+
+it.effect("generateObject reads all that its JSON Schema allows", () =>
+  Effect.gen(function* () {
+    const { within } = yield* rig({ a: '{"born":"2020-01-02T00:00:00.000Z","pet":null,"note":"```a```"}' })
+    const schema = Schema.Struct({ born: Schema.Date, pet: Schema.optional(Schema.String), note: Schema.String })
+    const { value } = yield* within(LanguageModel.generateObject({ prompt: "Who?", schema }))
+    expect(value).toEqual({ born: new Date("2020-01-02"), pet: undefined, note: "```a```" })
+  })
+)
+
+const unresolved = { prompt: "Weather?", toolkit: Weather, disableToolCallResolution: true } as const
+const withWeather = Effect.provide(Weather.toLayer({ weather: () => Effect.succeed("snow") }))
+
+it.effect("a streamed call has the parts that Effect's own providers give, and an id of its own", () =>
+  Effect.gen(function* () {
+    const weather = { id: "call_0", name: "weather", arguments: { city: "Oslo" } }
+    const { within } = yield* rig({ a: Step.answer({ toolCalls: [weather, weather] }) })
+    const parts = yield* within(withWeather(Stream.runCollect(LanguageModel.streamText(unresolved))))
+    expect(parts.slice(1, 5)).toMatchObject([
+      { type: "tool-params-start", id: "call_0", name: "weather" },
+      { type: "tool-params-delta", id: "call_0", delta: '{"city":"Oslo"}' },
+      { type: "tool-params-end", id: "call_0" },
+      { type: "tool-call", id: "call_0" }
+    ])
+    expect(parts[8]).toMatchObject({ type: "tool-call", id: expect.not.stringMatching(/^call_0$/) })
+  })
+)
+
+it.effect("a call to a tool that was not offered is a ToolNotFoundError, unless the caller judges it", () =>
+  Effect.gen(function* () {
+    const { within } = yield* rig({ a: Step.answer({ toolCalls: [{ name: "tides", arguments: {} }] }) })
+    const reason = { _tag: "ToolNotFoundError", toolName: "tides", availableTools: ["weather"] }
+    const errors = Effect.all([
+      Effect.flip(LanguageModel.generateText(unresolved)),
+      Effect.flip(Stream.runDrain(LanguageModel.streamText(unresolved)))
+    ])
+    expect(yield* within(withWeather(errors))).toMatchObject([{ reason }, { reason }])
+    const deferred = LanguageModel.generateText({ ...unresolved, toolCallValidation: "deferred" })
+    expect((yield* within(withWeather(deferred))).toolCalls).toMatchObject([{ name: "tides" }])
+  })
+)
+
+it.effect("a tool marked strict is sent as strict", () =>
+  Effect.gen(function* () {
+    const toolkit = Toolkit.make(Weather.tools.weather.annotate(Tool.Strict, true))
+    const { within, a } = yield* rig({})
+    yield* within(withWeather(LanguageModel.generateText({ prompt: "Weather?", toolkit })))
+    expect(a.requests[0]?.body.tools).toMatchObject([{ function: { strict: true } }])
+  })
+)
+
+const sendFile = (mediaType: string, data: string | URL | Uint8Array) =>
+  LanguageModel.generateText({ prompt: [{ role: "user", content: [{ type: "file", mediaType, data }] }] })
+
+it.effect.each([
+  ["café au lait", Buffer.from("café au lait")],
+  ["café au lait", "Y2Fmw6kgYXUgbGFpdA=="],
+  ["café au lait", "data:text/plain;charset=utf-8;base64,Y2Fmw6kgYXUgbGFpdA=="],
+  ["café au lait", new URL("data:text/plain,caf%C3%A9%20au%20lait")],
+  ["café au lait", "café au lait"],
+  ["hello", "hello"]
+] as const)("the text file %s arrives whole from %s", ([text, data]) =>
+  Effect.gen(function* () {
+    const { within, a } = yield* rig({})
+    yield* within(sendFile("text/plain", data))
+    expect(a.requests[0]?.body.messages).toEqual([{ role: "user", content: `[Attached file]\n${text}` }])
+  })
+)
+
+it.effect.each(["./cat.png", new URL("file:///cat.png")])("an image at %s is refused before any request", (data) =>
+  Effect.gen(function* () {
+    const { within, a } = yield* rig({})
+    const { reason } = yield* Effect.flip(within(sendFile("image/png", data)))
+    expect([reason._tag, a.count]).toEqual(["InvalidUserInputError", 0])
+  })
+)
+
+it.effect("a pin is a name, fields or a config entry, and one that names nothing keeps the fallbacks", () =>
+  Effect.gen(function* () {
+    const { within, c } = yield* rig({ a: Step.fail("capacity") })
+    const pins = ["c:other", { baseUrl: `${c.url}/v1`, model: "m", apiKey: "plain" }, c.entry(), { provider: "" }]
+    const said = yield* Effect.forEach(pins, (pin) => within(Effect.provide(ask, Locum.cron(pin))))
+    expect(said).toEqual(["from c", "from c", "from c", "from b"])
+    expect(c.requests.map(({ key }) => key)).toEqual(["key-of-c", "plain", c.key])
+  })
+)
+
+it.effect("options provided to the layer are its defaults, and an undefined option changes nothing", () =>
+  Effect.gen(function* () {
+    const { config, a } = yield* rig({})
+    yield* ask.pipe(
+      Effect.provide(Locum.options({ maxTokens: undefined, temperature: 1 })),
+      Effect.provide(Layer.provide(Locum.layer({ config }), Locum.options({ maxTokens: 7, temperature: 0 })))
+    )
+    expect(a.requests[0]?.body).toMatchObject({ max_tokens: 7, temperature: 1 })
   })
 )
 
@@ -68,6 +170,7 @@ it.effect.each([
     const { within } = yield* rig({ a: Step.fail(kind), b: Step.fail(kind) })
     const error = yield* Effect.flip(within(ask))
     expect([error.reason._tag, error.message]).toEqual([reason, expect.stringMatching(/^a:model-a /)])
+    expect(JSON.stringify(error)).toContain("a:model-a ")
     const outcome = yield* within(ask).pipe(
       Locum.unwrapErrors,
       Effect.catchTags({
