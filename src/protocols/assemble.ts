@@ -19,6 +19,7 @@ const urlFor = ({ fitting: { target, traits } }: Plan, wire: Wire): string => {
   const mark = target.baseUrl.indexOf("?")
   let base = mark < 0 ? target.baseUrl : target.baseUrl.slice(0, mark)
   while (base.endsWith("/")) base = base.slice(0, -1)
+  if (traits.default_path !== undefined && URL.parse(base)?.pathname === "/") base += traits.default_path
   const address = wire.address(base)
   if (mark < 0 && traits.query === undefined && wire.query === undefined) return address
   const query = new URLSearchParams(mark < 0 ? "" : target.baseUrl.slice(mark))
@@ -36,6 +37,10 @@ const headersFor = ({ request, fitting: { dialect, target, traits } }: Plan, wir
   if (request.native?.protocol === dialect.protocol) add(request.native.headers)
   if (traits.vision_headers !== undefined && hasMedia(request, isImage)) add(traits.vision_headers)
   if (traits.session_header !== undefined) add({ [traits.session_header]: target.session() })
+  if (traits.initiator_header !== undefined) {
+    const answersCall = request.messages.at(-1)?.parts.some((part) => part.type === "tool-result")
+    add({ [traits.initiator_header]: answersCall ? "agent" : "user" })
+  }
   return headers
 }
 

@@ -84,8 +84,12 @@ export const unfitness = (request: Request, traits: Traits, apiMode: ApiMode): F
   }
   const binding = bindingOf(request)
   if (binding && binding.protocol !== apiMode) return { kind: "bad_request", message: binding.reason }
-  for (const media of mediaOf(request)) {
-    const problem = mediaProblem(media, traits, apiMode)
+  const attached = mediaOf(request)
+  const many = traits.many_images
+  const limits =
+    many && attached.filter(isImage).length > many.over ? { ...traits, max_image_side: many.max_side } : traits
+  for (const media of attached) {
+    const problem = mediaProblem(media, limits, apiMode)
     if (problem !== undefined) return { kind: "bad_request", message: problem }
   }
   if (traits.context_length !== undefined && textLength(request) / mostCharactersPerToken > traits.context_length) {

@@ -36,7 +36,8 @@ const onClaudeProtocols = (traits: Traits): Family["on"] => ({ anthropic_message
 /** Claude's limit is on the base64. */
 const claudeImages = (megabytes: number): Traits => ({
   max_image_bytes: megabytes * 2 ** 20 * 0.75,
-  max_image_side: 8000
+  max_image_side: 8000,
+  many_images: { over: 20, max_side: 2000 }
 })
 
 const claude: ReadonlyArray<Family> = [
@@ -170,6 +171,9 @@ const gemini: ReadonlyArray<Family> = [
 const others: ReadonlyArray<Family> = [
   { model: /^deepseek-(chat|reasoner|r1|v3)/, traits: { vision: false } },
   { model: /^(qwen|gemma)/, traits: { system_turns: false } },
+  // Anthropic's protocol demands a cap, and the one for an unknown model would cut these short.
+  { model: /^minimax-/, on: { anthropic_messages: { default_max_tokens: 131_072 } } },
+  { model: /^qwen3-([5-9]-)?(max|plus|flash|coder)/, on: { anthropic_messages: { default_max_tokens: 65_536 } } },
   // Most take no level; xAI's profile names those that do.
   { model: /^grok-/, on: { codex_responses: { efforts: { none: {} } } } },
   { model: /^nova-(micro|lite|pro|premier)-v1/, traits: { max_output_tokens: 10_000 } },

@@ -31,7 +31,8 @@ const Flag = optional(Schema.Boolean)
 const Text = optional(Schema.NonEmptyString)
 const Texts = Schema.Array(Schema.String)
 const Variables = optional(Schema.Array(Variable))
-const Count = optional(Schema.Int.check(Schema.isGreaterThan(0)))
+const Positive = Schema.Int.check(Schema.isGreaterThan(0))
+const Count = optional(Positive)
 const ApiMode = Schema.Literals(apiModes)
 const Effort = Schema.Literals(efforts)
 const Body = Schema.Record(Schema.String, Schema.Json)
@@ -47,13 +48,16 @@ const TraitsSchema = Schema.Struct({
   tools: Flag,
   max_image_bytes: Count,
   max_image_side: Count,
+  many_images: optional(Schema.Struct({ over: Positive, max_side: Positive })),
   auth_header: optional(Schema.Literals(["bearer", "x-api-key", "x-goog-api-key", "api-key"])),
   strip_model_prefix: Text,
   hyphenate_model: Flag,
+  default_path: optional(textThat((text) => text.startsWith("/"), "a path that starts with /")),
   query: optional(Schema.Record(Schema.String, Schema.String)),
   vision_headers: optional(Headers),
   session_header: optional(HeaderName),
   session_field: Text,
+  initiator_header: optional(HeaderName),
   extra_body: optional(Body),
   omit_fields: optional(Texts),
   stream_only: Flag,

@@ -16,6 +16,8 @@ export interface Traits {
   /** The most that one inline image may have: bytes before base64, and pixels on its longer side. */
   readonly max_image_bytes?: number
   readonly max_image_side?: number
+  /** A lower limit on the side, once the request holds more than `over` images. */
+  readonly many_images?: { readonly over: number; readonly max_side: number }
 
   /** How a key travels, where that is not the protocol's usual header. */
   readonly auth_header?: "bearer" | "x-api-key" | "x-goog-api-key" | "api-key"
@@ -23,12 +25,16 @@ export interface Traits {
   readonly strip_model_prefix?: string
   /** Dots in the model id become hyphens. */
   readonly hyphenate_model?: boolean
+  /** The path of a base URL that is given as a host alone. */
+  readonly default_path?: string
   readonly query?: Readonly<Record<string, string>>
   /** Headers added to a request that holds an image. */
   readonly vision_headers?: Readonly<Record<string, string>>
   /** A header, and a top-level body field, that carry the conversation's id. */
   readonly session_header?: string
   readonly session_field?: string
+  /** A header that says `user`, or `agent` when the request hands back tool results. */
+  readonly initiator_header?: string
   readonly extra_body?: JsonObject
   /** Top-level body fields that the service rejects. */
   readonly omit_fields?: ReadonlyArray<string>

@@ -59,7 +59,7 @@ acp
     for (const text of script.say ?? []) await say("agent_message_chunk", text)
     if (script.cost) await update({ sessionUpdate: "usage_update", used: 1, size: 2, cost: script.cost })
     if (script.crash) await new Promise(() => process.stderr.write(script.crash, () => process.exit(3)))
-    if (script.error) throw new acp.RequestError(-32603, script.error)
+    if (script.error) throw new acp.RequestError(script.code ?? -32603, script.error)
     if (script.hang) {
       await new Promise((resume) => cancelled.signal.addEventListener("abort", resume))
       return { stopReason: "cancelled" }

@@ -143,6 +143,21 @@ describe("an ACP agent", () => {
     expect(after.text).not.toMatch(/Private|<system>/)
   })
 
+  it("gets audio as audio if it takes it", async () => {
+    const parts = [{ type: "media", mediaType: "audio/wav", data: "aGk=" } as const]
+    const { seen } = await run({ takes: { audio: true } }, { request: { messages: [{ role: "user", parts }] } })
+    expect(seen.prompt[1]).toEqual({ type: "audio", mimeType: "audio/wav", data: "aGk=" })
+  })
+
+  it.each([
+    [30, { input: 20, output: 10 }],
+    [37, { input: 27, output: 10 }],
+    [41, { input: 27, output: 14 }]
+  ])("whose total of %i counts some tokens apart has them added", async (totalTokens, counts) => {
+    const usage = { totalTokens, inputTokens: 20, outputTokens: 10, cachedReadTokens: 7, thoughtTokens: 4 }
+    expect((await run({ say: ["Hi"], usage })).heard.usage).toMatchObject(counts)
+  })
+
   it("is not sent a conversation whose image it cannot take", async () => {
     const parts = [{ type: "media", mediaType: "image/png", data: "aGk=" } as const]
     const { failure, seen } = await run({}, { request: { messages: [{ role: "user", parts }] } })
@@ -215,6 +230,8 @@ describe("an ACP agent", () => {
     ["speaks another version", { version: 99 }, {}, "not_found", /version 1/],
     ["lacks the model", {}, { model: "huge" }, "not_found", /small, large/],
     ["has spent its quota", { error: "Your daily quota is used up" }, {}, "capacity", /daily quota/],
+    ["names a spent quota by its code", { error: "No", code: -32003 }, {}, "capacity", /No/],
+    ["rejects the parameters", { error: "No", code: -32602 }, {}, "bad_request", /No/],
     ["gives up unasked", { stop: "cancelled" }, {}, "transient", /early/]
   ])("that %s is a clear failure", async (_, script, options, kind, message) => {
     const { failure, heard } = await run(script, options)

@@ -46,6 +46,13 @@ it("skips Claude for an image over its limits, which are lower on Bedrock", () =
     expect(problem(picture(8001))).toMatch(/over 8000 pixels/)
     for (let end = 0; end < 20; end++) expect(problem(picture(8001).subarray(0, end))).toBeUndefined()
   }
+
+  const among = (count: number) => {
+    const messages = [user(...Array(count - 1).fill(image), { ...image, data: png(2001).toString("base64") })]
+    return unfitness({ messages }, familyTraits("claude-sonnet-5", "anthropic_messages"), "anthropic_messages")?.message
+  }
+  expect(among(20)).toBeUndefined()
+  expect(among(21)).toMatch(/over 2000 pixels/)
 })
 
 it("skips for room only when the text surely cannot fit", () => {

@@ -240,6 +240,13 @@ describe("Gemini", () => {
     )
   })
 
+  it("ends a reply in an unsupported language as a refusal", () => {
+    expect(readWhole("gemini_native", reply("LANGUAGE"))).toMatchObject({
+      ending: { reason: "content_filter", nativeReason: "LANGUAGE" },
+      refusal: "LANGUAGE"
+    })
+  })
+
   it("ends a blocked prompt as a refusal", () => {
     const promptFeedback = {
       blockReason: "OTHER",

@@ -135,6 +135,31 @@ describe("the route's own limits", () => {
     expect(sent("auto")).toMatchObject(on)
   })
 
+  it.each([
+    ["https://host.test", "https://host.test/v1/responses"],
+    ["https://host.test/api", "https://host.test/api/responses"]
+  ])("give a default path to a bare host alone: %s", (baseUrl, url) => {
+    const traits = traitsOf(makeRegistry([]).find("actual"), "m", "codex_responses")
+    expect(render("codex_responses", hello, { baseUrl, traits }).url).toBe(url)
+  })
+
+  it("tell Copilot whether the user or a tool loop asks", () => {
+    const traits = traitsOf(makeRegistry([]).find("copilot"), "m", "chat_completions")
+    const initiator = (...messages: Request["messages"]) =>
+      render("chat_completions", { messages }, { traits }).headers["x-initiator"]
+    const loop = [user("Hi"), assistant(call("a")), result("a")]
+    expect([initiator(user("Hi")), initiator(...loop), initiator(...loop, user("So?"))]).toEqual([
+      "user",
+      "agent",
+      "user"
+    ])
+  })
+
+  it("give MiniMax and Qwen their own caps on Anthropic's protocol, whoever serves them", () => {
+    const caps = ["MiniMax-M2.7", "qwen3.7-plus", "qwen3-8b"].map((model) => claude(model).body.max_tokens)
+    expect(caps).toEqual([131_072, 65_536, 8192])
+  })
+
   it("ask for no summary of reasoning once reasoning was rejected", () => {
     const sent = (withoutReasoning: boolean) =>
       render("codex_responses", hello, { model: "gpt-5.2", effort: "low", withoutReasoning }).body.reasoning

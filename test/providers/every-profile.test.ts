@@ -94,6 +94,24 @@ for (const profile of builtIn.filter((other) => other.api_mode !== "acp" && othe
   )
 }
 
+for (const [model, stream] of [
+  ["qwq-plus", true],
+  ["qwen3-32b", true],
+  ["qwen3.7-plus", false]
+] as const) {
+  it.live(`alibaba gives a whole answer from ${model} (streamed: ${stream})`, () =>
+    Effect.gen(function* () {
+      const fake = yield* makeFake("Sunny")
+      const config = { model: { provider: "alibaba", model, base_url: `${fake.url}/v1` } }
+      const reply = yield* LanguageModel.generateText({ prompt: "Paris?" }).pipe(
+        Effect.provide(Locum.layer({ config, env: { DASHSCOPE_API_KEY: fake.key } }))
+      )
+      expect(reply.text).toBe("Sunny")
+      expect(fake.requests.map(({ body }) => body.stream === true)).toEqual([stream])
+    })
+  )
+}
+
 it("google-gemini-cli wraps its request and unwraps the reply", async ({ onTestFinished }) => {
   const seen: Array<unknown> = []
   const response = { candidates: [{ content: { parts: [{ text: "Sunny" }] }, finishReason: "STOP" }] }

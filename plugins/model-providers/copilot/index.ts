@@ -15,9 +15,12 @@ const profile: Profile = {
   default_model: "gpt-5.4",
   fallback_models: ["gpt-5.4", "gpt-5.4-mini", "gpt-5-mini", "gpt-5.3-codex"],
   aux_model: "gpt-5-mini",
+  headers: { "openai-intent": "conversation-edits" },
   quirks: {
     strip_model_prefix: "openai/",
     max_tokens_field: "max_completion_tokens",
+    // Only a request that a user began counts against the plan.
+    initiator_header: "x-initiator",
     vision_headers: { "copilot-vision-request": "true" }
   },
   rules: [{ model: "^gpt-(?!5-mini)([5-9]|\\d\\d(?!-turbo))", api_mode: "codex_responses" }]

@@ -15,7 +15,7 @@ const profile: Profile = {
   aux_model: "MiniMax-M3",
   quirks: { strip_model_prefix: "minimax/", auth_header: "bearer", structured_output: "prompt" },
   rules: [
-    { on: "anthropic_messages", quirks: { default_max_tokens: 131072, cache_markers: true } },
+    { on: "anthropic_messages", quirks: { cache_markers: true } },
     {
       model: "^minimax-m3",
       on: "chat_completions",

@@ -22,6 +22,7 @@ const Count = Schema.optional(Schema.NullOr(Schema.Finite))
 const decodeUsage = Schema.decodeUnknownOption(
   Schema.Struct({
     usage: Schema.Struct({
+      totalTokens: Count,
       inputTokens: Count,
       outputTokens: Count,
       thoughtTokens: Count,
@@ -34,9 +35,15 @@ const decodeUsage = Schema.decodeUnknownOption(
 const readUsage = (response: unknown, reply: ReplySink): void => {
   const usage = Option.getOrUndefined(decodeUsage(response))?.usage
   if (usage === undefined) return
+  const cached = (usage.cachedReadTokens ?? 0) + (usage.cachedWriteTokens ?? 0)
+  const thought = usage.thoughtTokens ?? 0
+  // Agents differ in whether input and output include these. The total shows which were counted apart.
+  const surplus = (usage.totalTokens ?? 0) - (usage.inputTokens ?? 0) - (usage.outputTokens ?? 0)
+  const including = (count: number | null | undefined, part: number) =>
+    typeof count === "number" ? count + (surplus === part || surplus === cached + thought ? part : 0) : undefined
   reply.usage({
-    input: usage.inputTokens ?? undefined,
-    output: usage.outputTokens ?? undefined,
+    input: including(usage.inputTokens, cached),
+    output: including(usage.outputTokens, thought),
     reasoning: usage.thoughtTokens ?? undefined,
     cacheRead: usage.cachedReadTokens ?? undefined,
     cacheWrite: usage.cachedWriteTokens ?? undefined

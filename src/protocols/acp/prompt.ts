@@ -68,6 +68,7 @@ const mediaBlock = ({ data, mediaType, fileName }: Media, takes: PromptCapabilit
   if (isImage && !takes.image) return undefined
   if (typeof data !== "string") return { type: "resource_link", uri: data.href, name, mimeType: mediaType }
   if (isImage) return { type: "image", data, mimeType: mediaType }
+  if (takes.audio && mediaType.startsWith("audio/")) return { type: "audio", data, mimeType: mediaType }
   if (!takes.embeddedContext) return undefined
   return {
     type: "resource",

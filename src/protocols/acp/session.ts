@@ -17,6 +17,9 @@ import { type Child, GRACE, startChild } from "./child.ts"
 
 const AUTH_REQUIRED = -32000
 
+/** The HTTP status that says the same as an error code: invalid params, and the draft's quota and overload. */
+const statuses: Readonly<Record<number, number>> = { [-32602]: 400, [-32003]: 402, [-32004]: 529 }
+
 /** One session with an agent that was started for it. */
 export interface Session {
   readonly takes: Acp.PromptCapabilities
@@ -56,7 +59,8 @@ const explain = Effect.fnUntraced(function* (cause: unknown, child: Child, progr
     const details = cause.data === undefined ? "" : ` ${JSON.stringify(cause.data)}`
     const message = child.scrub(cause.message + details)
     if (cause.code === AUTH_REQUIRED) return { kind: "auth", message: `Run "${program}" and log in: ${message}` }
-    return classify({ status: 200, body: JSON.stringify({ error: { message } }), now: yield* Clock.currentTimeMillis })
+    const body = JSON.stringify({ error: { message, code: statuses[cause.code] } })
+    return classify({ status: 200, body, now: yield* Clock.currentTimeMillis })
   }
   const obituary = yield* Effect.timeoutOption(
     Effect.promise(() => child.obituary),
