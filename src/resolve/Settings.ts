@@ -8,6 +8,7 @@ import { configFile, envFile, findHome } from "../config/home.ts"
 import { type HomeFiles, loadHomeFiles } from "../config/load.ts"
 import type { LocumConfig } from "../config/schema.ts"
 import { ConfigError } from "../core/errors.ts"
+import { readAwsRegion } from "../credentials/clouds/aws-region.ts"
 import { nothingStored, readStored, storedFiles } from "../credentials/stored.ts"
 import { fileStamp } from "../home/files.ts"
 import { sourceInCode } from "../home/source.ts"
@@ -53,7 +54,9 @@ const fromHome = Effect.fnUntraced(function* (
     const plugins = yield* loadPlugins(home)
     const registry = makeRegistry([...plugins.profiles, ...profiles])
     const stored = yield* readStored(home)
-    return { files, snapshot: makeSnapshot({ ...files, home, shell, registry, stored, warnings: plugins.warnings }) }
+    const awsRegion = yield* readAwsRegion({ ...shell, ...files.saved })
+    const { warnings } = plugins
+    return { files, snapshot: makeSnapshot({ ...files, home, shell, registry, stored, awsRegion, warnings }) }
   })
   const load = Effect.flatMap(loadHomeFiles(home, shell), build)
 

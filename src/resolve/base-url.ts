@@ -45,10 +45,11 @@ export const customNeedsUrl = ({ config }: Context, { origin, at }: Entry): stri
 }
 
 /** The value of one of the `{name}` parts of a profile's URL. */
-export const urlPart = ({ config, env }: Context, profile: Profile, name: string): string | undefined => {
+export const urlPart = ({ config, env, awsRegion }: Context, profile: Profile, name: string): string | undefined => {
   const part = profile.url_variables?.[name]
   const configured = part?.config === undefined ? undefined : config.textAt(part.config)
-  return configured ?? part?.env?.map((other) => variable(env, other)).find(Boolean) ?? part?.default
+  const fromCloud = profile.auth === "aws" && name === "region" ? awsRegion : undefined
+  return configured ?? part?.env?.map((other) => variable(env, other)).find(Boolean) ?? fromCloud ?? part?.default
 }
 
 /** A provider's URL where no entry gives one: its variable's, else its own. */

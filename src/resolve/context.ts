@@ -12,6 +12,8 @@ export interface Context {
   readonly sourceOf: (variable: string) => string
   readonly registry: Registry
   readonly stored: Stored
+  /** The region of the AWS profile in use. */
+  readonly awsRegion?: string | undefined
   /** The entry that the config declares under a `provider:model` name. */
   readonly declaredEntry: (name: string) => Entry | undefined
 }

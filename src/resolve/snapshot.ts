@@ -41,6 +41,7 @@ interface Ingredients {
   readonly saved: Env
   readonly registry: Registry
   readonly stored: Stored
+  readonly awsRegion?: string | undefined
   readonly warnings: ReadonlyArray<string>
 }
 
@@ -72,7 +73,7 @@ export const makeSnapshot = ({ home, source, shell, saved, registry, stored, ...
   let entries: ReadonlyMap<string, Entry> | undefined
   const allEntries = () => (entries ??= declaredEntries(context))
   const declaredEntry = (name: string) => allEntries().get(name) ?? allEntries().get(name.toLowerCase())
-  const context: Context = { home, config, env, sourceOf, registry, stored, declaredEntry }
+  const context: Context = { home, config, env, sourceOf, registry, stored, awsRegion: given.awsRegion, declaredEntry }
   const warnings = [...config.warnings, ...given.warnings, ...stored.warnings]
 
   const chains = new Map<string, Result.Result<Chain, ConfigError>>()

@@ -1,6 +1,7 @@
 import { expect, it } from "@effect/vitest"
 import * as Redacted from "effect/Redacted"
-import { chainOf } from "../config/home.ts"
+import { join } from "node:path"
+import { chainOf, makeHome } from "../config/home.ts"
 
 it("takes the entry's effort, else the model's override, else the agent's", async () => {
   const { routes } = await chainOf({
@@ -70,4 +71,24 @@ it.each([
   const [route] = (await chainOf({ model: { provider: "vertex" }, vertex: { project_id: "p", region } })).routes
   expect(route.baseUrl).toBe(`https://${host}/v1beta1/projects/p/locations/${region ?? "global"}/endpoints/openapi`)
   expect(route.credentials).toMatchObject([{ type: "google" }])
+})
+
+it.each([
+  [{}, "eu-west-1"],
+  [{ AWS_PROFILE: "work" }, "ap-south-1"],
+  [{ AWS_PROFILE: "work", AWS_REGION: "us-west-2" }, "us-west-2"],
+  [{ AWS_PROFILE: "bare" }, "us-east-1"]
+])("reaches Bedrock with %j in %s, and signs for it", async (env, region) => {
+  const config = [
+    "[default]\r\nregion = eu-west-1 # home",
+    "[profile bare]\ns3 =\n  region = sa-east-1",
+    "[sso-session bare]\nregion = ca-central-1",
+    "[profile work]\nregion=ap-south-1"
+  ].join("\n")
+  const AWS_CONFIG_FILE = join(makeHome({ config }), "config")
+  const [route] = (await chainOf({ model: { provider: "bedrock" } }, { ...env, AWS_CONFIG_FILE })).routes
+  expect(route).toMatchObject({
+    baseUrl: `https://bedrock-runtime.${region}.amazonaws.com`,
+    credentials: [{ audience: region }]
+  })
 })
