@@ -36,7 +36,7 @@ export interface Ending {
   /** The provider's own word for it. */
   readonly nativeReason?: string | undefined
   readonly usage: Usage
-  /** The reply's top-level fields that Locum does not know. */
+  /** The reply's top-level fields that Locum does not know, and its `usage` as it came. */
   readonly native?: Native | undefined
 }
 
