@@ -12,7 +12,7 @@ import type { Selector } from "./resolve/route.ts"
 import type { Settings } from "./resolve/Settings.ts"
 import { layerRuntime, type Runtime, type RuntimeOptions } from "./runtime/layer.ts"
 
-export { errorOf, unwrapErrors } from "./library/ai-error.ts"
+export { errorOf, unwrapErrors, unwrapStreamErrors } from "./library/ai-error.ts"
 export { answeredBy } from "./library/answered-by.ts"
 export { layerCallOptions as options } from "./library/call-options.ts"
 export { compress } from "./library/compress.ts"

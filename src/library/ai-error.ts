@@ -4,6 +4,7 @@ import * as Clock from "effect/Clock"
 import * as DateTime from "effect/DateTime"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
 import type { LocumError } from "../core/errors.ts"
 import type { ReplyEvent, ReplyPart } from "../core/reply.ts"
 
@@ -64,4 +65,10 @@ export const errorOf = (error: unknown): LocumError | undefined =>
 
 /** Puts Locum's tagged errors in the error channel, for `Effect.catchTag`. Other errors pass as they are. */
 export const unwrapErrors = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E | LocumError, R> =>
-  Effect.mapError(effect, (error) => errorOf(error) ?? error)
+  Effect.mapError(effect, unwrap)
+
+/** The same for a stream, and `Stream.catchTag`. */
+export const unwrapStreamErrors = <A, E, R>(stream: Stream.Stream<A, E, R>): Stream.Stream<A, E | LocumError, R> =>
+  Stream.mapError(stream, unwrap)
+
+const unwrap = <E>(error: E) => errorOf(error) ?? error

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import * as Redacted from "effect/Redacted"
-import type { ApiMode } from "../core/api-mode.ts"
+import { type ApiMode, apiModes } from "../core/api-mode.ts"
+import { ConfigError } from "../core/errors.ts"
 import type { Pin as RoutePin } from "../resolve/route.ts"
 import { Settings } from "../resolve/Settings.ts"
 
@@ -33,5 +34,8 @@ export const readPin = (pin: Pin | undefined): Effect.Effect<RoutePin | undefine
     apiMode: pin.apiMode ?? pin.api_mode
   }
   const set = Record.filter(fields, Boolean) as RoutePin
+  if (set.apiMode !== undefined && !apiModes.includes(set.apiMode)) {
+    return Effect.die(new ConfigError({ message: `A pin's apiMode must be one of ${apiModes.join(", ")}.` }))
+  }
   return Effect.succeed(Object.keys(set).length > 0 ? set : undefined)
 }

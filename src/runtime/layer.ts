@@ -25,8 +25,8 @@ export interface RuntimeOptions {
   readonly config?: LocumConfig | undefined
   /** In place of `process.env`, for keys and base URLs. */
   readonly env?: Readonly<Record<string, string | undefined>> | undefined
-  /** Told of every switch, wait, refresh and return. By default each is logged. */
-  readonly onEvent?: EventHandler | undefined
+  /** Told of every switch, wait, refresh and return. By default each is logged. It may return an Effect. */
+  readonly onEvent?: ((event: LocumEvent) => Effect.Effect<unknown> | void) | undefined
   /** How long to bench when the provider does not say. */
   readonly cooldowns?: Partial<Cooldowns> | undefined
   /** Where benches are shared. Defaults to `state.redis_url`, else a file in the home, else memory. */
@@ -62,10 +62,17 @@ export const layerRuntime = (options: RuntimeOptions = {}): Layer.Layer<Runtime,
       )
     })
   ).pipe(
-    Layer.provideMerge(layerEvents(options.onEvent)),
+    Layer.provideMerge(layerEvents(options.onEvent && handlerOf(options.onEvent))),
     // Layers are memoised by identity, so two runtimes in one application would otherwise share one loop.
     Layer.fresh
   )
+
+const handlerOf =
+  (onEvent: NonNullable<RuntimeOptions["onEvent"]>): EventHandler =>
+  (event) => {
+    const handled = onEvent(event)
+    return Effect.isEffect(handled) ? Effect.orDie(Effect.asVoid(handled)) : Effect.void
+  }
 
 /** Shares health through Redis or Valkey. Needs the `redis` package. */
 export const layerRedis = (options: RedisOptions): Layer.Layer<HealthStore, ConfigError> =>

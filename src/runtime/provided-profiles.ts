@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import type { ConfigError } from "../core/errors.ts"
 import type { Profile } from "../providers/profile.ts"
 
 /** Each profile is a service of its own, so that any number of these layers can be merged. */
@@ -10,6 +11,10 @@ const PREFIX = "locum/Provider/"
 export const layerProvider = (profile: Profile): Layer.Layer<never> =>
   Layer.succeed(Context.Service<never, Profile>(PREFIX + profile.name), profile)
 
-export const providedProfiles: Effect.Effect<ReadonlyArray<Profile>> = Effect.map(Effect.context<never>(), (context) =>
-  [...context.mapUnsafe].flatMap(([key, service]): Array<Profile> => (key.startsWith(PREFIX) ? [service] : []))
-)
+/** Checked as a plugin's are. The Schema is loaded only if there is something to check. */
+export const providedProfiles: Effect.Effect<ReadonlyArray<Profile>, ConfigError> = Effect.gen(function* () {
+  const given = [...(yield* Effect.context<never>()).mapUnsafe].filter(([key]) => key.startsWith(PREFIX))
+  if (given.length === 0) return []
+  const { decodeProfile } = yield* Effect.promise(() => import("./check-profile.ts"))
+  return yield* Effect.forEach(given, ([key, profile]) => decodeProfile(key.slice(PREFIX.length), profile))
+})

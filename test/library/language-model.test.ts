@@ -235,6 +235,33 @@ it.effect("providers can be given as layers", () =>
   })
 )
 
+it.effect("a provider's layer is checked as a plugin is", () =>
+  Effect.gen(function* () {
+    const layer = Layer.provide(Locum.layer({ config: {} }), Locum.provider({ name: "one", base_url: "one.test/v1" }))
+    expect((yield* Effect.flip(Layer.build(layer))).message).toMatch(/^Locum.provider one: [^]*base_url/)
+  })
+)
+
+it.effect("a stream's errors can be caught by tag", () =>
+  Effect.gen(function* () {
+    const { within } = yield* rig({ a: Step.cut({ after: "Hal" }) })
+    const last = LanguageModel.streamText({ prompt: "Hi" }).pipe(
+      Locum.unwrapStreamErrors,
+      Stream.catchTag("PartialOutputError", ({ partial }) => Stream.succeed(partial)),
+      Stream.runLast
+    )
+    expect(yield* within(last)).toMatchObject({ value: [{ text: "Hal" }] })
+  })
+)
+
+it.effect("onEvent may be a plain function", () =>
+  Effect.gen(function* () {
+    const tags: Array<string> = []
+    const locum = yield* rig({ a: Step.fail("capacity") }, { onEvent: ({ _tag }) => void tags.push(_tag) })
+    expect([yield* locum.ask, tags]).toEqual(["from b", ["Switched"]])
+  })
+)
+
 it.effect("two layers in one application keep to their own configs", () =>
   Effect.gen(function* () {
     const layerOn = Effect.fnUntraced(function* (text: string) {
