@@ -1,8 +1,6 @@
 import type * as Prompt from "effect/ai/Prompt"
-import { isUtf8 } from "node:buffer"
-import { unescape } from "node:querystring"
 import type { Media } from "../core/request.ts"
-import { isInlineText } from "../protocols/hand-off/media.ts"
+import { decodeText, isInlineText } from "../protocols/hand-off/media.ts"
 
 const DATA_URL = /^data:[^,]{0,200}?(;base64)?,/
 const ADDRESS = /^(https?|gs|s3):\/\/\S+$/i
@@ -23,12 +21,16 @@ const encode = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset
 const readText = (data: string | URL, mediaType: string): string | URL => {
   const text = String(data)
   const [prefix, isBase64] = DATA_URL.exec(text) ?? []
-  if (prefix) return isBase64 ? text.slice(prefix.length) : encode(Buffer.from(unescape(text.slice(prefix.length))))
+  if (prefix)
+    return isBase64 ? text.slice(prefix.length) : encode(Buffer.from(decodeURIComponent(text.slice(prefix.length))))
   if (ADDRESS.test(text)) return new URL(text)
   const looksEncoded = BASE64.test(text.slice(0, OPENING))
-  // Effect's own providers take a text file's string as its text, and a word or two of that passes for base64.
-  const isText = isInlineText({ type: "media", mediaType, data })
-  if (isText) return looksEncoded && isUtf8(Buffer.from(text, "base64")) ? text : encode(Buffer.from(text))
+  // Effect's own providers take a text file's string as its text.
+  if (isInlineText({ type: "media", mediaType, data }))
+    return looksEncoded && !isWords(text) ? text : encode(Buffer.from(text))
   if (looksEncoded) return text
   throw new Error(`A file of type ${mediaType} must be bytes, base64 or a web address. Read a local file first`)
 }
+
+/** Words with no punctuation pass for base64, but are short and decode to nonsense. */
+const isWords = (text: string) => !/^\S{40}/.test(text) && decodeText(text).includes("\uFFFD")

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { ClientRequest, IncomingMessage } from "node:http"
-import { pipeline, type Readable } from "node:stream"
+import type { Readable } from "node:stream"
 import type { Failure } from "../core/failure.ts"
 import type { Headers, WireRequest } from "../core/http.ts"
 import { bytesOf } from "./body.ts"
@@ -84,7 +84,9 @@ const decoders = new Map<string | undefined, "createUnzip" | "createBrotliDecomp
 /** Locum asks for no compression, but a route's own headers may, and some servers compress unasked. */
 const bodyOf = (message: IncomingMessage): Readable => {
   const decoder = decoders.get(message.headers["content-encoding"])
-  return decoder ? pipeline(message, process.getBuiltinModule("node:zlib")[decoder](), () => {}) : message
+  if (decoder === undefined) return message
+  const { pipeline } = process.getBuiltinModule("node:stream")
+  return pipeline(message, process.getBuiltinModule("node:zlib")[decoder](), () => {})
 }
 
 const responseOf = (message: IncomingMessage): WireResponse => {
