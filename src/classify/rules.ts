@@ -39,7 +39,7 @@ const minimax = (...codes: ReadonlyArray<number>): Condition =>
 /** Replies that the model's API never saw, and complaints about the request, whose quoted words may say anything. */
 const decisive: ReadonlyArray<Rule> = [
   {
-    why: "Redirects are not followed, so the path has moved",
+    why: "This redirect was not followed, so the path has moved",
     when: statusBetween(300, 399),
     kind: "not_found",
     message: "The endpoint answered with a redirect. Check the base URL."
