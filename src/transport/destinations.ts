@@ -4,6 +4,7 @@ import type * as Https from "node:https"
 import { urlToHttpOptions } from "node:url"
 import { getProxyForUrl } from "proxy-from-env"
 import type { Headers } from "../core/http.ts"
+import { originAgent } from "./origin-agent.ts"
 import type { SendOptions } from "./Transport.ts"
 
 /** One URL, about which everything has been worked out once. */
@@ -33,9 +34,10 @@ export class Destinations {
     // An `import` of these would run their lazy getters, which load a WebSocket client on newer Nodes.
     const client = secure ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http")
     const proxy = getProxyForUrl(url)
-    const agentKey = `${address.origin} ${proxy}`
+    const agentKey = `${keyOf(address.origin, tls)} ${proxy}`
     const agent =
-      this.#agents.get(agentKey) ?? (proxy ? proxyAgent(proxy, secure) : Promise.resolve(new client.Agent(pooling)))
+      this.#agents.get(agentKey) ??
+      (proxy ? proxyAgent(proxy, secure) : Promise.resolve(originAgent(client.Agent, pooling)))
     this.#agents.set(agentKey, agent)
     const trust = tls && { rejectUnauthorized: tls.verify, ca: tls.caFile && (await readFile(tls.caFile, "utf8")) }
     const more = { ...trust, ...(proxy && secure && identityOf(hostname)) }

@@ -46,7 +46,8 @@ const send = (destination: Destination, wire: WireRequest, mayResend = true): Ef
       request.on("error", (error) =>
         isCut(error) && performance.now() < staleUntil ? resume(sendAfresh(destination, wire)) : fail(error)
       )
-      request.on("response", (message) => resume(Effect.succeed(responseOf(message))))
+      // A short reply is whole by the next microtask, so its reader need not wait again.
+      request.on("response", (message) => void Promise.resolve(Effect.succeed(responseOf(message))).then(resume))
       if (!request.reusedSocket) limitConnecting(request, fail)
       request.end(bytes)
       return Effect.sync(() => void request.destroy())
@@ -92,18 +93,21 @@ const bodyOf = (message: IncomingMessage): Readable => {
 const responseOf = (message: IncomingMessage): WireResponse => {
   const body = bodyOf(message)
   let waiting: ((next: WireResponse["read"]) => void) | undefined
+  let ahead: Buffer | null = null
   let hasEnded = false
 
   const take = (): WireResponse["read"] | undefined => {
-    const bytes: Buffer | null = body.read()
+    const bytes: Buffer | null = ahead ?? body.read()
+    ahead = null
     if (bytes !== null) return Effect.succeed(bytes)
     if (hasEnded) return Effect.undefined
     return body.destroyed && !body.readableEnded ? Effect.fail(connectionFailure(body.errored)) : undefined
   }
   const wake = () => {
     const resume = waiting
-    const next = resume && take()
-    if (resume === undefined || next === undefined) return
+    if (resume === undefined) return void (ahead ??= body.read())
+    const next = take()
+    if (next === undefined) return
     waiting = undefined
     resume(next)
   }
