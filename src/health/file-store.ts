@@ -2,18 +2,19 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { fileStamp, readText, replaceText, withFileLock } from "../home/files.ts"
+import { readText, recentStamp, replaceText, withFileLock } from "../home/files.ts"
 import { type Benches, decodeBenches, encodeBenches } from "./bench.ts"
 import { HealthStore } from "./HealthStore.ts"
 
 /** Just long enough to outlast the lock of a process that was killed. */
 const LOCK_WAIT_MILLIS = 7_000
 
-/** Shares benches between the processes of one home. A healthy call costs one `stat`. */
+/** Shares benches between the processes of one home. A healthy call costs one `stat` at most. */
 export const layerFileStore = (home: string): Layer.Layer<HealthStore> =>
   Layer.sync(HealthStore, () => {
     const file = join(home, "locum-health.json")
     let benches: Benches = new Map()
+    const takeStamp = recentStamp(file)
     let stamp = "missing"
 
     const reload = () => {
@@ -27,7 +28,7 @@ export const layerFileStore = (home: string): Layer.Layer<HealthStore> =>
 
     return {
       current: Effect.sync(() => {
-        const latest = fileStamp(file)
+        const latest = takeStamp()
         if (latest !== stamp) benches = reload()
         stamp = latest
         return benches

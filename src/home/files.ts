@@ -9,6 +9,7 @@ const PRIVATE = 0o600
 /** A holder that has not touched its lock for this long is taken to be dead. */
 const STALE_LOCK_MILLIS = 5_000
 const LOCK_POLL_MILLIS = 25
+const RECENT_MILLIS = 10
 
 const attempt = <A>(file: string, reason: StorageError["reason"], run: () => Promise<A>) =>
   Effect.tryPromise({
@@ -27,13 +28,27 @@ const unlessCode =
   }
 const unlessMissing = unlessCode("ENOENT")
 
-/** Changes whenever the file does. Cheap enough to take on every call. */
+/** Changes whenever the file does. */
 export const fileStamp = (file: string): string => {
   try {
     const found = statSync(file, { throwIfNoEntry: false })
     return found === undefined ? "missing" : `${found.ino}:${found.size}:${found.ctimeMs}`
   } catch {
     return "unreadable"
+  }
+}
+
+let replacements = 0
+
+/** For a busy process: a stamp that sees this process's writes at once, and another's within a few milliseconds. */
+export const recentStamp = (file: string): (() => string) => {
+  let taken = { stamp: "", at: -Infinity, replacements }
+  return () => {
+    const at = performance.now()
+    if (at - taken.at > RECENT_MILLIS || taken.replacements !== replacements) {
+      taken = { stamp: fileStamp(file), at, replacements }
+    }
+    return taken.stamp
   }
 }
 
@@ -60,6 +75,7 @@ export const replaceText = (
         await rm(temporary, { force: true })
         await writeFile(temporary, text, { flag: "wx", mode: existing?.mode ?? PRIVATE, flush: true })
         await rename(temporary, target)
+        replacements++
       } finally {
         await rm(temporary, { force: true })
       }

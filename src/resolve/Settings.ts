@@ -10,7 +10,7 @@ import type { LocumConfig } from "../config/schema.ts"
 import { ConfigError } from "../core/errors.ts"
 import { readAwsRegion } from "../credentials/clouds/aws-region.ts"
 import { nothingStored, readStored, storedFiles } from "../credentials/stored.ts"
-import { fileStamp } from "../home/files.ts"
+import { fileStamp, recentStamp } from "../home/files.ts"
 import { sourceInCode } from "../home/source.ts"
 import { loadPlugins } from "../providers/plugins.ts"
 import type { Profile } from "../providers/profile.ts"
@@ -49,7 +49,11 @@ const fromHome = Effect.fnUntraced(function* (
   shell: Env,
   { profiles = [], onProblem }: SettingsOptions
 ): Effect.fn.Return<Settings["Service"], ConfigError> {
-  const watched = [configFile(home), envFile(home), ...storedFiles(home)]
+  const watched = [
+    ...[configFile(home), envFile(home)].map((file) => () => fileStamp(file)),
+    ...storedFiles(home).map(recentStamp)
+  ]
+  const takeStamps = () => watched.map((stamp) => stamp())
   const build = Effect.fnUntraced(function* (files: HomeFiles) {
     const plugins = yield* loadPlugins(home)
     const registry = makeRegistry([...plugins.profiles, ...profiles])
@@ -61,11 +65,11 @@ const fromHome = Effect.fnUntraced(function* (
   const load = Effect.flatMap(loadHomeFiles(home, shell), build)
 
   // Stamps are taken before reading, so that an edit made meanwhile is seen by the next call.
-  let stamps = watched.map(fileStamp)
+  let stamps = takeStamps()
   let good = yield* load
   let current = Effect.succeed(good.snapshot)
   let reported: string | undefined
-  const isFresh = () => watched.every((file, index) => fileStamp(file) === stamps[index])
+  const isFresh = () => watched.every((stamp, index) => stamp() === stamps[index])
 
   /** An editor empties a file before writing it, and with no config any key in the shell would be billed. */
   const regression = ({ files, snapshot }: typeof good): ConfigError | undefined => {
@@ -78,7 +82,7 @@ const fromHome = Effect.fnUntraced(function* (
 
   const reload = Effect.gen(function* () {
     if (isFresh()) return good.snapshot
-    const taken = watched.map(fileStamp)
+    const taken = takeStamps()
     const loaded = yield* Effect.result(load)
     const problem = Result.isFailure(loaded) ? loaded.failure : regression(loaded.success)
     good = problem === undefined && Result.isSuccess(loaded) ? loaded.success : yield* build(good.files)
