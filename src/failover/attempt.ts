@@ -1,15 +1,15 @@
 import * as Effect from "effect/Effect"
-import * as Exit from "effect/Exit"
 import * as Result from "effect/Result"
 import type { Failure } from "../core/failure.ts"
 import type { Attempt } from "../core/reply.ts"
 import { shorten } from "../core/wording.ts"
 import type { Credential, Grant } from "../credentials/credential.ts"
 import { type Answer, exchange } from "./exchange.ts"
+import { countAttempt } from "./metrics.ts"
 import { redact } from "./redact.ts"
 import { charged, type Setback } from "./remedy.ts"
 import type { Leg, Run } from "./run.ts"
-import { countAttempt, describeEnding, describeRoute, endSpan } from "./telemetry.ts"
+import { inAttemptSpan } from "./spans.ts"
 
 const MAX_MESSAGE_LENGTH = 300
 
@@ -35,9 +35,6 @@ export const attempt: (run: Run, leg: Leg, plan: Plan) => Effect.Effect<Result.R
   Effect.fnUntraced(function* (run, { route }, { credential, grant: renewed, withoutReasoning }) {
     const { machinery, call, env, stream, outlet, clock } = run.setup
     const startedAt = run.now
-    const span = yield* Effect.makeSpan(`chat ${route.model}`, { parent: run.setup.span, kind: "client" })
-    span.attribute("gen_ai.operation.name", "chat")
-    describeRoute(span, route)
 
     let grant: Grant | undefined
     const request = outlet.begin()
@@ -60,13 +57,7 @@ export const attempt: (run: Run, leg: Leg, plan: Plan) => Effect.Effect<Result.R
         : renewed !== undefined
           ? send(renewed)
           : Effect.flatMap(Effect.mapError(machinery.credentials.grant(credential, env), credentialSetback), send)
-    const result = yield* Effect.result(
-      Effect.onExit(sent, (exit) => {
-        if (Exit.isSuccess(exit)) describeEnding(span, exit.value.ending)
-        endSpan(span, exit, clock)
-        return Effect.void
-      })
-    )
+    const result = yield* Effect.result(inAttemptSpan(run, route, sent))
 
     const millis = run.now - startedAt
     const { provider, model, endpoint } = route

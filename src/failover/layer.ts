@@ -1,6 +1,5 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Random from "effect/Random"
 import type { LocumError } from "../core/errors.ts"
@@ -20,7 +19,7 @@ import { Outlet } from "./outlet.ts"
 import { Pools } from "./pools.ts"
 import { type Machinery, Run } from "./run.ts"
 import { Scouts } from "./scouts.ts"
-import { describeRoute, endSpan } from "./telemetry.ts"
+import { inCallSpan, startCallSpan } from "./spans.ts"
 
 export const layerFailover: Layer.Layer<Failover, never, Settings | Health | Credentials | Transport | Events> =
   Layer.effect(
@@ -51,16 +50,10 @@ export const layerFailover: Layer.Layer<Failover, never, Settings | Health | Cre
         yield* machinery.health.sync
 
         const clock = yield* Clock.Clock
-        const span = yield* Effect.makeSpan("Locum.call")
-        span.attribute("locum.chain", call.selector.role === "task" ? `task:${call.selector.task}` : call.selector.role)
+        const span = yield* startCallSpan
         const outlet = new Outlet(call.request, stream ? (call.midStream ?? chain.rules.midStream) : "buffer", deliver)
         const run = new Run({ machinery, call, chain, env: snapshot.env, stream, outlet, clock, span })
-        return yield* Effect.onExit(answer(run), (exit) => {
-          span.attribute("locum.attempts", run.attempts.length)
-          if (Exit.isSuccess(exit)) describeRoute(span, exit.value)
-          endSpan(span, exit, clock)
-          return Effect.void
-        })
+        return yield* inCallSpan(run, answer(run))
       })
 
       return Failover.of({

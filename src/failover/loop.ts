@@ -34,7 +34,10 @@ export const answer: (run: Run) => Effect.Effect<Finish, CallError> = Effect.fnU
   const { events, ending, refusal } = answered.answer
   const finish: Finish = {
     type: "finish",
-    ...ending,
+    reason: ending.reason,
+    nativeReason: ending.nativeReason,
+    usage: ending.usage,
+    native: ending.native,
     provider: route.provider,
     model: route.model,
     attempts: run.attempts

@@ -39,7 +39,7 @@ export interface Setup {
   readonly stream: boolean
   readonly outlet: Outlet
   readonly clock: Clock.Clock
-  readonly span: Tracer.Span
+  readonly span: Tracer.Span | undefined
 }
 
 /** One route's part in one call. */
