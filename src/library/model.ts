@@ -11,10 +11,10 @@ import type { Selector } from "../resolve/route.ts"
 import { ActiveChain, makeActiveChain } from "./ActiveChain.ts"
 import { failAsAiError, unknownTool } from "./ai-error.ts"
 import { CurrentCallOptions } from "./call-options.ts"
-import { withPlainPrompts } from "./plain-prompt.ts"
 import { requestOf } from "./request.ts"
 import { partsOf, streamPartsOf } from "./response.ts"
 import { outputOf } from "./schemas.ts"
+import { withShortcuts } from "./shortcuts.ts"
 
 export type Model = LanguageModel.LanguageModel | ActiveChain
 
@@ -79,7 +79,7 @@ export const layerModel = <R = never>(
             ).pipe(Stream.flattenIterable)
         })
 
-        return Context.make(LanguageModel.LanguageModel, withPlainPrompts(model)).pipe(Context.add(ActiveChain, active))
+        return Context.make(LanguageModel.LanguageModel, withShortcuts(model)).pipe(Context.add(ActiveChain, active))
       })
     )
   )
