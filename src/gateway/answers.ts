@@ -16,7 +16,7 @@ export const routeHeaders = ({ provider, model }: RouteName): Headers => ({
 })
 
 export const sendJson = (outgoing: Outgoing, status: number, body: Wire, headers?: Headers): void =>
-  outgoing.send(status, { "content-type": "application/json", ...headers }, JSON.stringify(body))
+  outgoing.send(status, Object.assign({ "content-type": "application/json" }, headers), JSON.stringify(body))
 
 /** The chain has had its retries already, so the SDKs are told to add none. */
 export const sendProblem = (outgoing: Outgoing, dialect: Dialect, problem: Problem, now: number): void => {

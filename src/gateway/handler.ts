@@ -26,10 +26,12 @@ export type Handler = (incoming: Incoming, outgoing: Outgoing) => Effect.Effect<
 /** How a call ended. */
 export type Outcome = Finish | Problem
 
+/** Hears of every model call and every error, once. */
+export type OnOutcome = (incoming: Incoming, outcome: Outcome, startedAt: number, endedAt: number) => void
+
 export interface HandlerOptions {
   readonly exclude?: Call["exclude"]
-  /** Hears of every model call and every error, once. */
-  readonly onOutcome?: ((incoming: Incoming, outcome: Outcome, startedAt: number, endedAt: number) => void) | undefined
+  readonly onOutcome?: OnOutcome | undefined
 }
 
 /** A request being answered. */

@@ -1,10 +1,16 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { shorten } from "../core/wording.ts"
-import type { Outcome } from "./handler.ts"
+import type { OnOutcome, Outcome } from "./handler.ts"
 import type { Incoming } from "./port.ts"
 
-const FLUSH_MILLIS = 100
+const FLUSH_MILLIS = 25
+
+interface Entry extends Pick<Incoming, "method" | "path"> {
+  readonly outcome: Outcome
+  readonly startedAt: number
+  readonly endedAt: number
+}
 
 const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
 
@@ -16,7 +22,7 @@ const field = (name: string, value: string | number | undefined) => {
 }
 
 /** It holds no provider's message, since those can quote the prompt. */
-export const logLine = ({ method, path }: Incoming, outcome: Outcome, startedAt: number, endedAt: number): string => {
+const lineOf = ({ method, path, outcome, startedAt, endedAt }: Entry): string => {
   const result =
     "status" in outcome
       ? field("status", outcome.status) + field("error", outcome.code)
@@ -30,22 +36,22 @@ export const logLine = ({ method, path }: Incoming, outcome: Outcome, startedAt:
   return `time=${new Date(endedAt).toISOString()}${field("method", method)}${field("path", shorten(path, 80))}${result}${field("attempts", attempts)} ms=${endedAt - startedAt}\n`
 }
 
-/** Gathers lines for a moment, because a write to standard error blocks and would be a tenth of a call's cost. */
-export const batched = (write: (text: string) => void): Effect.Effect<(line: string) => void, never, Scope.Scope> =>
+/** Logs calls a few at a time, because a write to standard error blocks and would be a tenth of a call's cost. */
+export const makeLog = (write: (text: string) => void): Effect.Effect<OnOutcome, never, Scope.Scope> =>
   Effect.suspend(() => {
-    let pending = ""
+    const pending: Array<Entry> = []
     let timer: NodeJS.Timeout | undefined
     const flush = () => {
       clearTimeout(timer)
       timer = undefined
-      if (pending !== "") write(pending)
-      pending = ""
+      if (pending.length > 0) write(pending.splice(0).map(lineOf).join(""))
+    }
+    const log: OnOutcome = ({ method, path }, outcome, startedAt, endedAt) => {
+      pending.push({ method, path, outcome, startedAt, endedAt })
+      timer ??= setTimeout(flush, FLUSH_MILLIS)
     }
     return Effect.as(
       Effect.addFinalizer(() => Effect.sync(flush)),
-      (line: string) => {
-        pending += line
-        timer ??= setTimeout(flush, FLUSH_MILLIS)
-      }
+      log
     )
   })

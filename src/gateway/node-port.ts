@@ -15,29 +15,47 @@ const tooLarge = (maxBytes: number): Problem => ({
 const COMPRESSED: Problem = { status: 415, code: "unsupported_encoding", message: "Send the body uncompressed." }
 const CUT: Problem = { ...INVALID, message: "The body ended early." }
 
-/** The server's `MaxBodySize` stops a body whose length is not declared. */
-const bodyOf = (request: HttpServerRequest, { headers }: IncomingMessage, maxBytes: number): Incoming["body"] => {
+const utf8 = new TextDecoder()
+
+/** Reads Node's request itself: Effect's reader adds a fiber and a copy to every call. */
+const bodyOf = (message: IncomingMessage, response: ServerResponse, maxBytes: number): Incoming["body"] => {
+  const { headers } = message
   if (Number(headers["content-length"]) > maxBytes) return Effect.fail(tooLarge(maxBytes))
   if ((headers["content-encoding"] ?? "identity") !== "identity") return Effect.fail(COMPRESSED)
-  return Effect.mapError(request.text, ({ reason }) =>
-    reason._tag === "RequestParseError" && reason.reason === "BodyTooLarge" ? tooLarge(maxBytes) : CUT
-  )
+  return Effect.callback((resume) => {
+    if (headers.expect !== undefined && message.httpVersion === "1.1") response.writeContinue()
+    const chunks: Array<Buffer> = []
+    let size = 0
+    const gather = (chunk: Buffer) => {
+      size += chunk.length
+      if (size <= maxBytes) return chunks.push(chunk)
+      message.off("data", gather)
+      return resume(Effect.fail(tooLarge(maxBytes)))
+    }
+    message.on("data", gather).on("error", () => resume(Effect.fail(CUT)))
+    message.on("end", () => resume(Effect.sync(() => utf8.decode(Buffer.concat(chunks.splice(0))))))
+  })
 }
 
-export const incomingOf = (request: HttpServerRequest, message: IncomingMessage, maxBytes: number): Incoming => {
+export const incomingOf = (
+  request: HttpServerRequest,
+  message: IncomingMessage,
+  response: ServerResponse,
+  maxBytes: number
+): Incoming => {
   const query = request.url.indexOf("?")
   return {
     method: request.method,
     path: query === -1 ? request.url : request.url.slice(0, query),
     headers: message.headers,
-    body: bodyOf(request, message, maxBytes)
+    body: bodyOf(message, response, maxBytes)
   }
 }
 
 /** Writes to Node's response itself: an Effect `Stream` would add a queue and a copy to every chunk. */
 export const outgoingOf = (response: ServerResponse): Outgoing => ({
   send: (status, headers, body) => {
-    response.writeHead(status, { "content-length": Buffer.byteLength(body), ...headers }).end(body)
+    response.writeHead(status, Object.assign({ "content-length": Buffer.byteLength(body) }, headers)).end(body)
   },
   open: (headers) => {
     response.writeHead(200, headers)

@@ -1,10 +1,8 @@
 import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import * as NodeHttpServerRequest from "@effect/platform-node/NodeHttpServerRequest"
-import * as ByteSize from "effect/ByteSize"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import * as HttpIncomingMessage from "effect/http/HttpIncomingMessage"
 import { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as PrometheusMetrics from "effect/observability/PrometheusMetrics"
@@ -21,7 +19,7 @@ import { browserGuard, selfExclusion, tokenGuard, urlOf } from "./access.ts"
 import { sendJson, sendProblem } from "./answers.ts"
 import { makeDrain } from "./drain.ts"
 import { dialectOf, type Handler, makeHandler } from "./handler.ts"
-import { batched, logLine } from "./log.ts"
+import { makeLog } from "./log.ts"
 import { incomingOf, outgoingOf } from "./node-port.ts"
 import { gatewayOptions } from "./options.ts"
 import type { Problem } from "./problem.ts"
@@ -83,7 +81,7 @@ export const serve: (options?: ServeOptions) => Effect.Effect<Gateway, ConfigErr
     const { maxBodyBytes, drainSeconds, hosts } = yield* gatewayOptions(env)
     const token = yield* gatewayToken(settings.home, env)
     const exporters = yield* telemetry(env)
-    const writeLog = yield* batched(log ?? ((lines) => process.stderr.write(lines)))
+    const onOutcome = yield* makeLog(log ?? ((lines) => process.stderr.write(lines)))
 
     const node = createServer({ keepAliveTimeout: IDLE_CONNECTION_MILLIS })
     const server = yield* Effect.mapError(
@@ -98,10 +96,7 @@ export const serve: (options?: ServeOptions) => Effect.Effect<Gateway, ConfigErr
     const bound = node.address() as AddressInfo
     const keepPagesOut = browserGuard(bound, hosts)
     const requireToken = tokenGuard(token.secret)
-    const handle = yield* makeHandler({
-      exclude: selfExclusion(bound, hosts),
-      onOutcome: (...call) => writeLog(logLine(...call))
-    })
+    const handle = yield* makeHandler({ exclude: selfExclusion(bound, hosts), onOutcome })
 
     const admit: Handler = (incoming, outgoing) => {
       const { method, path, headers } = incoming
@@ -111,7 +106,7 @@ export const serve: (options?: ServeOptions) => Effect.Effect<Gateway, ConfigErr
         return Effect.sync(() => {
           const now = clock.currentTimeMillisUnsafe()
           sendProblem(outgoing, dialectOf(incoming), problem, now)
-          writeLog(logLine(incoming, problem, now, now))
+          onOutcome(incoming, problem, now, now)
         })
       }
       if (path === "/health") return Effect.sync(() => sendJson(outgoing, 200, { status: "ok" }))
@@ -127,19 +122,14 @@ export const serve: (options?: ServeOptions) => Effect.Effect<Gateway, ConfigErr
       const message = NodeHttpServerRequest.toIncomingMessage(request) as IncomingMessage
       const response = NodeHttpServerRequest.toServerResponse(request) as ServerResponse
       drain.track(response)
-      return Effect.map(admit(incomingOf(request, message, maxBodyBytes), outgoingOf(response)), () =>
+      return Effect.map(admit(incomingOf(request, message, response, maxBodyBytes), outgoingOf(response)), () =>
         answered(response)
       )
     })
 
     // Finalizers run last to first: wait for calls, interrupt what outlasts the bound, then cut.
     yield* Effect.addFinalizer(() => Effect.sync(() => node.closeAllConnections()))
-    yield* server
-      .serve(app)
-      .pipe(
-        Effect.provideService(HttpIncomingMessage.MaxBodySize, ByteSize.bytes(maxBodyBytes)),
-        Effect.provideContext(exporters)
-      )
+    yield* Effect.provideContext(server.serve(app), exporters)
     // Java's client offers an upgrade to HTTP/2 with every request. With a listener for that, Node would let go of the
     // socket, and report neither a reader catching up nor a client leaving.
     node.removeAllListeners("upgrade")

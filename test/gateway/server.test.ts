@@ -119,6 +119,12 @@ describe("limits", () => {
     expect(await text(await response)).toContain("64 MB")
   })
 
+  it("asks for the body of a client that waits to be asked", async () => {
+    const { outgoing, response } = begin((await startWith()).url, { expect: "100-continue" })
+    outgoing.on("continue", () => outgoing.end(JSON.stringify(hello))).flushHeaders()
+    expect((await response).statusCode).toBe(200)
+  })
+
   it("refuses an undeclared length once it passes the configured limit", async () => {
     const provider = await fake()
     const { url } = await startGateway({

@@ -115,10 +115,12 @@ export const fitSettings = (
     note("top_k left out")
     fields = omit(fields, "top_k")
   }
+  const { temperature, topP } = fitSampling(request, samples, fitting)
   return {
     fields,
     maxTokens,
-    ...fitSampling(request, samples, fitting),
+    temperature,
+    topP,
     stop: fitStop(request, fitting),
     mayForceTool: traits.forced_tool_choice !== false && !(thinks && wantedBudget !== undefined)
   }
