@@ -7,10 +7,20 @@ import { precompile } from "./scripts/precompile.ts"
 const packages = (names: ReadonlyArray<string>) => new RegExp(`^(${names.join("|")})(/|$)`)
 const optional = Object.keys(manifest.peerDependenciesMeta)
 
-/** The lock library's own choices would patch `fs` and take over the application's signals. */
+const pathTo = (relative: string) => fileURLToPath(new URL(relative, import.meta.url))
+
 const resolve = {
-  alias: { "graceful-fs": "node:fs", "signal-exit": fileURLToPath(new URL("scripts/on-exit.cjs", import.meta.url)) }
+  alias: {
+    // The lock library's own choices would patch `fs` and take over the application's signals.
+    "graceful-fs": "node:fs",
+    "signal-exit": pathTo("scripts/on-exit.cjs"),
+    // The same parser as ES modules, so that what is not used is left out.
+    yaml: pathTo("node_modules/yaml/browser/index.js")
+  }
 }
+
+/** One character beyond Latin-1 would double the size of a source in memory, and the time to decode it. */
+const asciiOnly = true
 
 export default defineConfig([
   {
@@ -24,7 +34,13 @@ export default defineConfig([
     resolve,
     external: packages([...Object.keys(manifest.dependencies), ...Object.keys(manifest.peerDependencies)]),
     plugins: [licences],
-    output: { dir: "dist", cleanDir: true, chunkFileNames: "chunks/[name].js" }
+    output: {
+      dir: "dist",
+      cleanDir: true,
+      chunkFileNames: "chunks/[name].js",
+      comments: false,
+      minify: { compress: false, mangle: false, codegen: { asciiOnly, removeWhitespace: false } }
+    }
   },
   {
     // Effect is bundled in: loading it module by module would be most of the CLI's run time.
@@ -35,6 +51,6 @@ export default defineConfig([
     transform: { define: { "import.meta": "{}" } },
     plugins: [precompile, licences],
     // CommonJS, because Node 20 can load only that from bytecode. The hash keeps a chunk and its bytecode together.
-    output: { dir: "dist/cli", format: "cjs", chunkFileNames: "[name]-[hash].js", minify: true }
+    output: { dir: "dist/cli", format: "cjs", chunkFileNames: "[name]-[hash].js", minify: { codegen: { asciiOnly } } }
   }
 ])

@@ -1,23 +1,45 @@
-import { writeFileSync } from "node:fs"
+import { execFile } from "node:child_process"
+import { once } from "node:events"
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { createServer } from "node:http"
+import type { AddressInfo } from "node:net"
+import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { setFlagsFromString } from "node:v8"
+import { promisify } from "node:util"
 import type { Plugin } from "rolldown"
-import { cacheFileOf, compileChunk } from "../src/cli/code-cache.ts"
 
-/** Saves V8's bytecode beside each chunk of a CommonJS bundle. */
+const STREAM = 'data: {"choices":[{"delta":{"content":"Hi"},"finish_reason":"stop"}]}\n\ndata: [DONE]\n\n'
+
+const configFor = (port: number) => `
+model:
+  provider: custom
+  default: rehearsal
+  base_url: http://127.0.0.1:${port}/v1
+  key_env: KEY
+fallback_providers:
+  - provider: custom
+    model: "spare"
+    base_url: http://127.0.0.1:${port}/v1
+`
+
+/** Has the bundled CLI answer one question from a stand-in on loopback, and save the bytecode that it used. */
 export const precompile: Plugin = {
   name: "precompile",
-  writeBundle({ dir = "" }, bundle) {
+  async writeBundle({ dir = "" }) {
     writeFileSync(join(dir, "package.json"), '{ "type": "commonjs" }\n')
-    for (const chunk of Object.values(bundle)) {
-      // Code from a cache cannot use `import()`, so such chunks are left to Node's own loader.
-      if (chunk.type !== "chunk" || chunk.isEntry || /\bimport\(/.test(chunk.code)) continue
-      const file = join(dir, chunk.fileName)
-      // V8 would otherwise leave each function to be compiled when it is first called.
-      setFlagsFromString("--no-lazy")
-      const script = compileChunk(file)
-      setFlagsFromString("--lazy")
-      writeFileSync(cacheFileOf(file), script.createCachedData())
+    const provider = createServer((_, response) => response.end(STREAM)).listen(0, "127.0.0.1")
+    const home = mkdtempSync(join(tmpdir(), "locum-build-"))
+    try {
+      await once(provider, "listening")
+      writeFileSync(join(home, "config.yaml"), configFor((provider.address() as AddressInfo).port))
+      writeFileSync(join(home, ".env"), "KEY=made-up\n")
+      const args = [join(dir, "locum.js"), "chat", "--home", home, "Hello"]
+      await promisify(execFile)(process.execPath, args, { env: { HOME: home, LOCUM_SAVE_BYTECODE: "1" } })
+    } catch (error) {
+      this.warn(`The CLI will start without bytecode, and so more slowly: ${String(error)}`)
+    } finally {
+      provider.close()
+      rmSync(home, { recursive: true })
     }
   }
 }

@@ -1,22 +1,25 @@
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { Script } from "node:vm"
 
-/** V8 takes bytecode only from its own version. */
-export const cacheFileOf = (chunk: string): string => `${chunk}.${process.versions.v8}.cache`
-
-export const compileChunk = (filename: string, cachedData?: Buffer): Script =>
-  new Script(`(function (module, exports, require, __filename) {${readFileSync(filename, "utf8")}\n})`, {
-    filename,
-    cachedData
-  })
-
-/** Loads the bundle's chunks from the bytecode that the build left beside them. Compiling is half of start-up. */
+/**
+ * Loads the bundle's chunks from the bytecode that the build left beside them, as compiling is half of start-up. The
+ * build gets it by running a command with `LOCUM_SAVE_BYTECODE` set, so it holds the functions that a run needs.
+ */
 export const useCodeCache = (): void => {
+  const saves = process.env.LOCUM_SAVE_BYTECODE !== undefined
   const loadSource = require.extensions[".js"]
   require.extensions[".js"] = (module, filename) => {
-    const cache = cacheFileOf(filename)
-    if (!filename.startsWith(__dirname) || !existsSync(cache)) return loadSource(module, filename)
-    const run = compileChunk(filename, readFileSync(cache)).runInThisContext()
-    return run(module, module.exports, module.require.bind(module), filename)
+    // V8 takes bytecode only from its own version.
+    const cache = `${filename}.${process.versions.v8}.cache`
+    if (!filename.startsWith(__dirname) || !(saves || existsSync(cache))) return loadSource(module, filename)
+    const source = readFileSync(filename, "utf8")
+    // A script cannot use `import()`.
+    if (saves && /\bimport\(/.test(source)) return loadSource(module, filename)
+    const script = new Script(`(function (module, exports, require, __filename) {${source}\n})`, {
+      filename,
+      cachedData: saves ? undefined : readFileSync(cache)
+    })
+    if (saves) process.on("exit", () => writeFileSync(cache, script.createCachedData()))
+    return script.runInThisContext()(module, module.exports, module.require.bind(module), filename)
   }
 }
