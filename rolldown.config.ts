@@ -1,4 +1,5 @@
-import { fileURLToPath } from "node:url"
+import { createRequire } from "node:module"
+import { dirname, join } from "node:path"
 import { defineConfig } from "rolldown"
 import manifest from "./package.json" with { type: "json" }
 import { licences } from "./scripts/licences.ts"
@@ -7,15 +8,15 @@ import { precompile } from "./scripts/precompile.ts"
 const packages = (names: ReadonlyArray<string>) => new RegExp(`^(${names.join("|")})(/|$)`)
 const optional = Object.keys(manifest.peerDependenciesMeta)
 
-const pathTo = (relative: string) => fileURLToPath(new URL(relative, import.meta.url))
+const locate = createRequire(import.meta.url).resolve
 
 const resolve = {
   alias: {
     // The lock library's own choices would patch `fs` and take over the application's signals.
     "graceful-fs": "node:fs",
-    "signal-exit": pathTo("scripts/on-exit.cjs"),
+    "signal-exit": locate("./scripts/on-exit.cjs"),
     // The same parser as ES modules, so that what is not used is left out.
-    yaml: pathTo("node_modules/yaml/browser/index.js")
+    yaml: join(dirname(locate("yaml/package.json")), "browser/index.js")
   }
 }
 

@@ -3,8 +3,7 @@ import { once } from "node:events"
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { createServer } from "node:http"
 import type { AddressInfo } from "node:net"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
+import { join, resolve } from "node:path"
 import { promisify } from "node:util"
 import type { Plugin } from "rolldown"
 
@@ -28,13 +27,16 @@ export const precompile: Plugin = {
   async writeBundle({ dir = "" }) {
     writeFileSync(join(dir, "package.json"), '{ "type": "commonjs" }\n')
     const provider = createServer((_, response) => response.end(STREAM)).listen(0, "127.0.0.1")
-    const home = mkdtempSync(join(tmpdir(), "locum-build-"))
+    const home = mkdtempSync(resolve(dir, "rehearsal-"))
     try {
       await once(provider, "listening")
       writeFileSync(join(home, "config.yaml"), configFor((provider.address() as AddressInfo).port))
       writeFileSync(join(home, ".env"), "KEY=made-up\n")
       const args = [join(dir, "locum.js"), "chat", "--home", home, "Hello"]
-      await promisify(execFile)(process.execPath, args, { env: { HOME: home, LOCUM_SAVE_BYTECODE: "1" } })
+      await promisify(execFile)(process.execPath, args, {
+        env: { HOME: home, LOCUM_SAVE_BYTECODE: "1" },
+        timeout: 60_000
+      })
     } catch (error) {
       this.warn(`The CLI will start without bytecode, and so more slowly: ${String(error)}`)
     } finally {

@@ -26,8 +26,13 @@ const otherSources = { login: "login", aws: "AWS chain", entra: "Entra ID", goog
 const credentials = ({ env_vars = [], auth, local }: Profile): string =>
   [...env_vars.map(code), auth && otherSources[auth], local && "none"].filter(Boolean).join(", ") || "in the config"
 
-const testedAgainst = (profile: Profile): string =>
-  profile.name === "llamacpp" ? "real `llama-server`" : profile.api_mode === "acp" ? "simulated agent" : "simulator"
+const testedOtherwise = new Map([
+  ["llamacpp", "real `llama-server`"],
+  ["copilot-acp", "simulated agent"],
+  ["google-gemini-cli", "one scripted reply"]
+])
+
+const testedAgainst = ({ name }: Profile): string => testedOtherwise.get(name) ?? "simulator"
 
 const table = (profiles: ReadonlyArray<Profile>, columns: Record<string, (profile: Profile) => string>): string => {
   const row = (cells: ReadonlyArray<string>) => `| ${cells.join(" | ")} |`

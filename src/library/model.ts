@@ -46,7 +46,7 @@ export const layerModel = <R = never>(
             })
           )
 
-        const model = yield* LanguageModel.make({
+        const make = LanguageModel.make({
           codecTransformer: outputOf,
 
           generateText: (provider) =>
@@ -79,7 +79,8 @@ export const layerModel = <R = never>(
             ).pipe(Stream.flattenIterable)
         })
 
-        return Context.make(LanguageModel.LanguageModel, withShortcuts(model)).pipe(Context.add(ActiveChain, active))
+        const model = yield* withShortcuts(make)
+        return Context.make(LanguageModel.LanguageModel, model).pipe(Context.add(ActiveChain, active))
       })
     )
   )

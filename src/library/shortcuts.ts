@@ -27,20 +27,28 @@ const isFreeOfTools = ({ prompt, toolkit, toolCallValidation }: Options) =>
   toolCallValidation === undefined &&
   (typeof prompt === "string" || (Prompt.isPrompt(prompt) && prompt.content.every(({ role }) => role !== "tool")))
 
-const cheaper = (given: Options): Options => {
-  const options = Object.assign({}, given, { prompt: plainPrompt(given.prompt) })
-  return isFreeOfTools(options) ? Object.assign(options, noTools) : options
-}
+type Model = LanguageModel.LanguageModel
 
 /** Puts each call to Effect in the form that costs it least. The request and the response are the same. */
-export const withShortcuts = (model: LanguageModel.LanguageModel): LanguageModel.LanguageModel => {
-  // The methods are overloaded, and this changes none of their types.
-  const ahead = <Method, Result>(method: Method, suspend: (run: () => Result) => Result) =>
-    ((options: Options) => suspend(() => (method as (options: Options) => Result)(cheaper(options)))) as Method
-  return {
-    ...model,
-    generateText: ahead(model.generateText, Effect.suspend<unknown, unknown, unknown>),
-    generateObject: ahead(model.generateObject, Effect.suspend<unknown, unknown, unknown>),
-    streamText: ahead(model.streamText, Stream.suspend<unknown, unknown, unknown>)
-  }
-}
+export const withShortcuts = (make: Effect.Effect<Model>): Effect.Effect<Model> =>
+  // A model keeps one decoder, so calls without tools get a model of their own.
+  Effect.zipWith(make, make, (usual, toolless) => {
+    // The methods are overloaded, and this changes none of their types.
+    const ahead = <Name extends "generateText" | "generateObject" | "streamText", Result>(
+      name: Name,
+      suspend: (run: () => Result) => Result
+    ) => {
+      const call = (model: Model, options: Options) => (model[name] as (options: Options) => Result)(options)
+      return ((given: Options) =>
+        suspend(() => {
+          const options = Object.assign({}, given, { prompt: plainPrompt(given.prompt) })
+          return isFreeOfTools(options) ? call(toolless, Object.assign(options, noTools)) : call(usual, options)
+        })) as Model[Name]
+    }
+    return {
+      ...usual,
+      generateText: ahead("generateText", Effect.suspend<unknown, unknown, unknown>),
+      generateObject: ahead("generateObject", Effect.suspend<unknown, unknown, unknown>),
+      streamText: ahead("streamText", Stream.suspend<unknown, unknown, unknown>)
+    }
+  })
