@@ -19,8 +19,8 @@ export const burst = (chunks) => ({
   smallFirst,
   routes: { primary: `burst-${chunks}` },
   workload: { name: "stream", chunks },
-  warmUp: 20_000 / chunks,
-  calls: 40_000 / chunks,
+  warmUp: 100_000 / chunks,
+  calls: 100_000 / chunks,
   per: chunks
 })
 

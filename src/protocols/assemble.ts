@@ -1,8 +1,9 @@
 import type { Headers } from "../core/http.ts"
+import { encodeBody } from "./body.ts"
 import { hasMedia } from "./fitness.ts"
 import type { Plan } from "./hand-off/index.ts"
 import { isImage } from "./hand-off/media.ts"
-import { encodeBody, merge } from "./json.ts"
+import { merge } from "./json.ts"
 import type { Rendered } from "./protocol.ts"
 
 interface Wire {

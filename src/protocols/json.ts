@@ -58,27 +58,3 @@ export const stringify = (value: unknown): string => {
   if (isWellFormed(value)) return json
   return json.replace(/\\(?:\\|ud[0-9a-f]{3})/g, (found) => (found.length > 2 ? "\ufffd" : found))
 }
-
-/**
- * A request's body as UTF-8. Its lists are written item by item: for a long conversation, one string of it all costs
- * more to allocate than to fill, and a single emoji would double its size.
- */
-export const encodeBody = (body: object): Uint8Array => {
-  const pieces: Array<string> = []
-  let text = "{"
-  let comma = ""
-  for (const [name, value] of Object.entries(body)) {
-    if (value === undefined) continue
-    text += `${comma}${stringify(name)}:`
-    comma = ","
-    if (Array.isArray(value) && value.length > 1) {
-      value.forEach((item, index) => pieces.push(index === 0 ? `${text}[` : ",", stringify(item ?? null)))
-      text = "]"
-    } else text += stringify(value)
-  }
-  pieces.push(`${text}}`)
-  const bytes = Buffer.allocUnsafe(pieces.reduce((size, piece) => size + Buffer.byteLength(piece), 0))
-  let written = 0
-  for (const piece of pieces) written += bytes.write(piece, written)
-  return bytes
-}

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { encodeBody } from "../../src/protocols/json.ts"
+import { encodeBody } from "../../src/protocols/body.ts"
 
 it.each([
   {},
@@ -7,4 +7,10 @@ it.each([
   { messages: [{ text: "héllo 🙂" }, "日本語", [null]], 'a "key"': { nested: [1, 2] }, more: [true, false] }
 ])("writes the bytes that JSON.stringify would for %j", (body) => {
   expect(Buffer.from(encodeBody(body)).toString()).toBe(JSON.stringify(body))
+})
+
+it("leaves an earlier body whole when later and larger ones are written", () => {
+  const bodies = [10, 100_000, 10, 2_000_000, 10].map((count, index) => ({ list: [index, "語".repeat(count), "end"] }))
+  const texts = bodies.map(encodeBody).map((bytes) => Buffer.from(bytes).toString())
+  expect(texts.map((text, index) => text === JSON.stringify(bodies[index]))).not.toContain(false)
 })
