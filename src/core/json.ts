@@ -15,3 +15,12 @@ export const parseObject = (text: string): JsonObject | undefined => {
     return undefined
   }
 }
+
+/** The object less its `undefined` fields. */
+export const defined = <Fields extends object>(
+  fields: Fields
+): Record<string, Exclude<Fields[keyof Fields], undefined>> => {
+  const kept: Record<string, unknown> = {}
+  for (const key in fields) if (fields[key] !== undefined) kept[key] = fields[key]
+  return kept as Record<string, Exclude<Fields[keyof Fields], undefined>>
+}

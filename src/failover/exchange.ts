@@ -8,6 +8,7 @@ import { parseObject } from "../core/json.ts"
 import type { Ending, ReplyEvent } from "../core/reply.ts"
 import type { Request } from "../core/request.ts"
 import { baseUrlUnder, type Credential, type Grant } from "../credentials/credential.ts"
+import { endsWithToolResult } from "../protocols/fitness.ts"
 import { loadProtocol } from "../protocols/load.ts"
 import type { HttpProtocol, Target } from "../protocols/protocol.ts"
 import type { Route } from "../resolve/route.ts"
@@ -192,7 +193,7 @@ const sinkFor = (input: Exchange, toolNames: ReadonlyMap<string, string> | undef
   new Sink({
     origin: originOf(input.route, input.credential),
     toolNames,
-    afterToolResult: input.request.messages.at(-1)?.parts.some(({ type }) => type === "tool-result") ?? false,
+    afterToolResult: endsWithToolResult(input.request),
     classify: (body, headers) => classifyReply(input, 200, headers, body),
     redact: (text) => redact(text, input.route, input.grant)
   })

@@ -38,7 +38,7 @@ export class Sink implements ReplySink {
   /** The text so far, while it could still turn out to be blank or a router's excuse. */
   #doubtfulText = ""
   #hasAnswer = false
-  readonly #callIds: Array<string> = []
+  readonly #callIds = new Set<string>()
   #unfinishedCall: string | undefined
   #brokenCall: string | undefined
   /** A call with no arguments at all is whole only if the token limit did not stop it there. */
@@ -106,7 +106,7 @@ export class Sink implements ReplySink {
     const call: ToolCall = {
       type: "tool-call",
       // Results and approvals find their call by its id, and some servers give every call the same one.
-      id: id && !this.#callIds.includes(id) ? id : `call_${randomUUID().replaceAll("-", "")}`,
+      id: id && !this.#callIds.has(id) ? id : `call_${randomUUID().replaceAll("-", "")}`,
       name: this.#context.toolNames?.get(name) ?? name,
       input: parsed,
       exact: typeof input === "string" ? exactOf(input) : undefined,
@@ -145,7 +145,7 @@ export class Sink implements ReplySink {
     this.#settle()
     this.failure = wasStopped ? undefined : this.#flaw(reason)
     if (this.failure !== undefined) return
-    const called = this.#callIds.length > 0 ? "tool_calls" : "stop"
+    const called = this.#callIds.size > 0 ? "tool_calls" : "stop"
     this.ending = {
       reason: reason === "stop" || (reason === "tool_calls" && !this.#hasAnswer) ? called : reason,
       nativeReason,
@@ -215,7 +215,7 @@ export class Sink implements ReplySink {
 
   #pushCall(call: ToolCall): void {
     this.#hasAnswer = true
-    this.#callIds.push(call.id)
+    this.#callIds.add(call.id)
     this.#events.push(call)
   }
 }

@@ -2,6 +2,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type { Effort } from "../core/effort.ts"
+import { defined } from "../core/json.ts"
 import type { MidStream } from "../resolve/route.ts"
 
 /** What `LanguageModel` has no field for. Each beats the config, and is fitted to whichever route is tried. */
@@ -28,9 +29,6 @@ export const layerCallOptions = (options: CallOptions): Layer.Layer<never> =>
   Layer.fresh(
     Layer.effect(
       CurrentCallOptions,
-      Effect.map(CurrentCallOptions, (outer) => ({
-        ...outer,
-        ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined))
-      }))
+      Effect.map(CurrentCallOptions, (outer) => ({ ...outer, ...defined(options) }))
     )
   )

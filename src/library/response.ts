@@ -1,5 +1,5 @@
 import type * as Response from "effect/ai/Response"
-import type { Json, JsonObject } from "../core/json.ts"
+import { defined } from "../core/json.ts"
 import type { Finish, FinishReason, Reply, ReplyEvent } from "../core/reply.ts"
 import type { ToolCall } from "../core/request.ts"
 import { argumentsOf } from "../core/tool-arguments.ts"
@@ -100,18 +100,9 @@ const finishOf = (finish: Finish): Response.FinishPartEncoded => {
       inputTokens: { total: input, uncached: rest(input, (cacheRead ?? 0) + (cacheWrite ?? 0)), cacheRead, cacheWrite },
       outputTokens: { total: output, text: rest(output, reasoning ?? 0), reasoning }
     },
+    // Metadata must be strict JSON, which has no `undefined`.
     metadata: {
       locum: defined({ provider, model, nativeReason, usage: defined(usage), attempts: attempts.map(defined) })
     }
   }
-}
-
-/** Metadata must be strict JSON, which has no `undefined`. */
-const defined = <Fields extends { readonly [Key in keyof Fields]: Json | undefined }>(fields: Fields): JsonObject => {
-  const kept: Record<string, Json> = {}
-  for (const key in fields) {
-    const value = fields[key]
-    if (value !== undefined) kept[key] = value
-  }
-  return kept
 }

@@ -1,6 +1,6 @@
 import type { Headers } from "../core/http.ts"
 import { encodeBody } from "./body.ts"
-import { hasMedia } from "./fitness.ts"
+import { endsWithToolResult, hasMedia } from "./fitness.ts"
 import type { Plan } from "./hand-off/index.ts"
 import { isImage } from "./hand-off/media.ts"
 import { merge } from "./json.ts"
@@ -39,8 +39,7 @@ const headersFor = ({ request, fitting: { dialect, target, traits } }: Plan, wir
   if (traits.vision_headers !== undefined && hasMedia(request, isImage)) add(traits.vision_headers)
   if (traits.session_header !== undefined) add({ [traits.session_header]: target.session() })
   if (traits.initiator_header !== undefined) {
-    const answersCall = request.messages.at(-1)?.parts.some((part) => part.type === "tool-result")
-    add({ [traits.initiator_header]: answersCall ? "agent" : "user" })
+    add({ [traits.initiator_header]: endsWithToolResult(request) ? "agent" : "user" })
   }
   return headers
 }

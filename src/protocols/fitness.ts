@@ -98,3 +98,6 @@ export const unfitness = (request: Request, traits: Traits, apiMode: ApiMode): F
   }
   return undefined
 }
+
+export const endsWithToolResult = ({ messages }: Request): boolean =>
+  messages.at(-1)?.parts.some(({ type }) => type === "tool-result") ?? false

@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import * as Schema from "effect/Schema"
 import { readdir } from "node:fs/promises"
 import { basename, join } from "node:path"
 import { pathToFileURL } from "node:url"
@@ -8,7 +7,7 @@ import { fingerprint } from "../core/fingerprint.ts"
 import { fileStamp } from "../home/files.ts"
 import { readSettingsFile } from "../home/text.ts"
 import { parseYaml } from "../home/yaml.ts"
-import { ProfileSchema } from "./profile-schema.ts"
+import { decodeProfile } from "./profile-schema.ts"
 import type { Profile } from "./profile.ts"
 
 const flawIn = (file: string) => (cause: unknown) =>
@@ -38,8 +37,6 @@ const readers = [
   { name: "index.mjs", read: readModule }
 ]
 
-const decode = Schema.decodeUnknownEffect(ProfileSchema, { errors: "all", onExcessProperty: "error" })
-
 /** The profile in a plugin's folder, or the warning that says why it was skipped. */
 export const readPlugin: (folder: string) => Effect.Effect<Profile, string> = Effect.fnUntraced(
   function* (folder: string) {
@@ -57,7 +54,10 @@ export const readPlugin: (folder: string) => Effect.Effect<Profile, string> = Ef
     const fields = yield* reader.read(file)
     if (!Predicate.isObject(fields)) return yield* Effect.fail(`${file}: it must hold a mapping of profile fields`)
     const filled = Object.entries(fields).filter(([, value]) => value !== null && value !== "")
-    return yield* Effect.mapError(decode({ name: basename(folder), ...Object.fromEntries(filled) }), flawIn(file))
+    return yield* Effect.mapError(
+      decodeProfile({ name: basename(folder), ...Object.fromEntries(filled) }),
+      flawIn(file)
+    )
   },
   Effect.mapError((flaw) => `Skipped the plugin ${flaw.replaceAll("\n  at ", " at ").replaceAll("\n", "; ")}`)
 )

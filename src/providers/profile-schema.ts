@@ -1,4 +1,5 @@
 import * as Result from "effect/Result"
+import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { apiModes } from "../core/api-mode.ts"
 import { efforts } from "../core/effort.ts"
@@ -132,3 +133,6 @@ export const ProfileSchema: Schema.Decoder<Profile> = Schema.Struct({
     )
   )
 } satisfies FieldsOf<Profile>)
+
+export const decodeProfile: (fields: unknown) => Effect.Effect<Profile, Schema.SchemaError> =
+  Schema.decodeUnknownEffect(ProfileSchema, { errors: "all", onExcessProperty: "error" })

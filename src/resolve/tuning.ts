@@ -6,16 +6,13 @@ import { variable } from "../config/variables.ts"
 import type { ApiMode } from "../core/api-mode.ts"
 import type { Effort } from "../core/effort.ts"
 import type { Headers } from "../core/http.ts"
-import type { Json, JsonObject } from "../core/json.ts"
+import { defined, type JsonObject } from "../core/json.ts"
 import type { Profile } from "../providers/profile.ts"
 import { traitsOf } from "../providers/rules.ts"
 import type { Traits } from "../providers/traits.ts"
 import type { Context } from "./context.ts"
 import type { Route } from "./route.ts"
 import type { Placement } from "./place.ts"
-
-const defined = <A>(record: Readonly<Record<string, A | undefined>>): Record<string, A> =>
-  Object.fromEntries(Object.entries(record).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])))
 
 const unlessEmpty = <A extends object>(record: A): A | undefined =>
   Object.keys(record).length > 0 ? record : undefined
@@ -40,8 +37,8 @@ const vendorBody = (config: Config, profile: Profile | undefined, model: string,
   const { guardrail_identifier, guardrail_version = "DRAFT", trace } = config.guardrail
   const score = config.openrouter.min_coding_score
   const routed = profile?.provider_routing === true && apiMode === "chat_completions"
-  return defined<Json>({
-    provider: routed ? unlessEmpty(defined<Json>(config.providerRouting)) : undefined,
+  return defined({
+    provider: routed ? unlessEmpty(defined(config.providerRouting)) : undefined,
     plugins:
       score !== undefined && model === "openrouter/pareto-code"
         ? [{ id: "pareto-router", min_coding_score: score }]

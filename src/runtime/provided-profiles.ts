@@ -1,7 +1,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import type { ConfigError } from "../core/errors.ts"
+import { ConfigError } from "../core/errors.ts"
 import type { Profile } from "../providers/profile.ts"
 
 /** Each profile is a service of its own, so that any number of these layers can be merged. */
@@ -15,6 +15,11 @@ export const layerProvider = (profile: Profile): Layer.Layer<never> =>
 export const providedProfiles: Effect.Effect<ReadonlyArray<Profile>, ConfigError> = Effect.gen(function* () {
   const given = [...(yield* Effect.context<never>()).mapUnsafe].filter(([key]) => key.startsWith(PREFIX))
   if (given.length === 0) return []
-  const { decodeProfile } = yield* Effect.promise(() => import("./check-profile.ts"))
-  return yield* Effect.forEach(given, ([key, profile]) => decodeProfile(key.slice(PREFIX.length), profile))
+  const { decodeProfile } = yield* Effect.promise(() => import("../providers/profile-schema.ts"))
+  return yield* Effect.forEach(given, ([key, profile]) =>
+    Effect.mapError(
+      decodeProfile(profile),
+      ({ message }) => new ConfigError({ message: `Locum.provider ${key.slice(PREFIX.length)}: ${message}` })
+    )
+  )
 })
