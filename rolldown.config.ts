@@ -49,6 +49,8 @@ export default defineConfig([
     platform: "node",
     resolve,
     external: packages([...optional, "@agentclientprotocol/sdk"]),
+    // Effect's run loop finds its methods by constants, and V8 is quicker with a name than with a computed key.
+    optimization: { inlineConst: { mode: "all", pass: 4 } },
     transform: { define: { "import.meta": "{}" } },
     plugins: [precompile, licences],
     // CommonJS, because Node 20 can load only that from bytecode. The hash keeps a chunk and its bytecode together.
