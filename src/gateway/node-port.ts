@@ -20,20 +20,22 @@ const utf8 = new TextDecoder()
 /** Reads Node's request itself: Effect's reader adds a fiber and a copy to every call. */
 const bodyOf = (message: IncomingMessage, response: ServerResponse, maxBytes: number): Incoming["body"] => {
   const { headers } = message
-  if (Number(headers["content-length"]) > maxBytes) return Effect.fail(tooLarge(maxBytes))
+  const declared = Number(headers["content-length"])
+  if (declared > maxBytes) return Effect.fail(tooLarge(maxBytes))
   if ((headers["content-encoding"] ?? "identity") !== "identity") return Effect.fail(COMPRESSED)
   return Effect.callback((resume) => {
     if (headers.expect !== undefined && message.httpVersion === "1.1") response.writeContinue()
     const chunks: Array<Buffer> = []
     let size = 0
+    const end = () => resume(Effect.sync(() => utf8.decode(Buffer.concat(chunks.splice(0)))))
     const gather = (chunk: Buffer) => {
       size += chunk.length
-      if (size <= maxBytes) return chunks.push(chunk)
-      message.off("data", gather)
-      return resume(Effect.fail(tooLarge(maxBytes)))
+      if (size > maxBytes) return resume(Effect.fail(tooLarge(maxBytes)))
+      chunks.push(chunk)
+      if (size === declared) end()
     }
-    message.on("data", gather).on("error", () => resume(Effect.fail(CUT)))
-    message.on("end", () => resume(Effect.sync(() => utf8.decode(Buffer.concat(chunks.splice(0))))))
+    message.on("data", gather).on("end", end)
+    message.on("error", () => resume(Effect.fail(CUT)))
   })
 }
 
