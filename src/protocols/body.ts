@@ -2,13 +2,14 @@ import { stringify } from "./json.ts"
 
 const MAX_KEPT_BYTES = 8 * 1024 * 1024
 const MAX_BYTES_PER_UNIT = 3
+const BATCH = 16
 
 /** Kept between calls, because fresh memory costs more to get than to fill. */
 let scratch = Buffer.alloc(0)
 
 /**
- * A request's body as UTF-8. Its lists are written item by item: one string of a long conversation would be costly to
- * allocate, and a single emoji would double its size.
+ * A request's body as UTF-8. Its lists are written a few items at a time: one string of a long conversation would be
+ * costly to allocate, and a single emoji would double its size.
  */
 export const encodeBody = (body: object): Uint8Array => {
   let bytes = scratch
@@ -25,11 +26,11 @@ export const encodeBody = (body: object): Uint8Array => {
     if (value === undefined) continue
     text += `${comma}${stringify(name)}:`
     comma = ","
-    if (Array.isArray(value) && value.length > 1) {
-      value.forEach((item, index) => {
-        write(index === 0 ? `${text}[` : ",")
-        write(stringify(item ?? null))
-      })
+    if (Array.isArray(value) && value.length > BATCH) {
+      for (let from = 0; from < value.length; from += BATCH) {
+        write(from === 0 ? `${text}[` : ",")
+        write(stringify(value.slice(from, from + BATCH)).slice(1, -1))
+      }
       text = "]"
     } else text += stringify(value)
   }
