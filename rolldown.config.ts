@@ -40,7 +40,9 @@ export default defineConfig([
       cleanDir: true,
       chunkFileNames: "chunks/[name].js",
       comments: false,
-      minify: { compress: false, mangle: false, codegen: { asciiOnly, removeWhitespace: false } }
+      // Less to compile, while a stack trace still has function names and short lines.
+      minify: { mangle: { toplevel: false }, codegen: { asciiOnly, removeWhitespace: false } },
+      sourcemap: true
     }
   },
   {

@@ -13,10 +13,12 @@ interface Options {
 
 /**
  * With no toolkit, Effect builds its response decoder anew for every call, which is a sixth of a small call's cost. With
- * one it keeps the decoder. This one's tool is never offered.
+ * one it keeps the decoder. This one's tool is never offered, and is a provider's because those need no codecs.
  */
 const noTools = {
-  toolkit: { tools: { unused: Tool.make("unused") } },
+  toolkit: {
+    tools: { unused: Tool.providerDefined({ id: "locum.unused", customName: "unused", providerName: "unused" })() }
+  },
   toolChoice: { oneOf: [] },
   disableToolCallResolution: true
 }

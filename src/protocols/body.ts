@@ -22,7 +22,8 @@ export const encodeBody = (body: object): Uint8Array => {
 
   let text = "{"
   let comma = ""
-  for (const [name, value] of Object.entries(body)) {
+  for (const name in body) {
+    const value: unknown = body[name as keyof typeof body]
     if (value === undefined) continue
     text += `${comma}${stringify(name)}:`
     comma = ","

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
-import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import { readdir } from "node:fs/promises"
 import { join } from "node:path"
+import { fileStamp } from "../home/files.ts"
 import type { Profile } from "./profile.ts"
 
 export interface Plugins {
@@ -14,11 +14,10 @@ export interface Plugins {
 /** The profiles under `<home>/plugins/model-providers/`, in order of folder name. */
 export const loadPlugins = Effect.fnUntraced(function* (home: string): Effect.fn.Return<Plugins> {
   const root = join(home, "plugins", "model-providers")
+  if (fileStamp(root) === "missing") return { profiles: [], warnings: [] }
   const listed = yield* Effect.result(Effect.tryPromise(() => readdir(root, { withFileTypes: true })))
   if (Result.isFailure(listed)) {
-    const { cause } = listed.failure
-    const missing = Predicate.hasProperty(cause, "code") && cause.code === "ENOENT"
-    return { profiles: [], warnings: missing ? [] : [`Skipped the plugins in ${root}: ${String(cause)}`] }
+    return { profiles: [], warnings: [`Skipped the plugins in ${root}: ${String(listed.failure.cause)}`] }
   }
   const names = listed.success.filter((entry) => !entry.isFile() && !/^[._]/.test(entry.name)).map(({ name }) => name)
   if (names.length === 0) return { profiles: [], warnings: [] }

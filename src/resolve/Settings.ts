@@ -8,7 +8,7 @@ import { configFile, envFile, findHome } from "../config/home.ts"
 import { type HomeFiles, loadHomeFiles } from "../config/load.ts"
 import type { LocumConfig } from "../config/schema.ts"
 import { ConfigError } from "../core/errors.ts"
-import { readAwsRegion } from "../credentials/clouds/aws-region.ts"
+import { awsRegionOf } from "../credentials/clouds/aws-region.ts"
 import { nothingStored, readStored, storedFiles } from "../credentials/stored.ts"
 import { fileStamp, recentStamp } from "../home/files.ts"
 import { sourceInCode } from "../home/source.ts"
@@ -58,7 +58,7 @@ const fromHome = Effect.fnUntraced(function* (
     const plugins = yield* loadPlugins(home)
     const registry = makeRegistry([...plugins.profiles, ...profiles])
     const stored = yield* readStored(home)
-    const awsRegion = yield* readAwsRegion({ ...shell, ...files.saved })
+    const awsRegion = awsRegionOf({ ...shell, ...files.saved })
     const { warnings } = plugins
     return { files, snapshot: makeSnapshot({ ...files, home, shell, registry, stored, awsRegion, warnings }) }
   })

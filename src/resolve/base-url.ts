@@ -48,7 +48,7 @@ export const customNeedsUrl = ({ config }: Context, { origin, at }: Entry): stri
 export const urlPart = ({ config, env, awsRegion }: Context, profile: Profile, name: string): string | undefined => {
   const part = profile.url_variables?.[name]
   const configured = part?.config === undefined ? undefined : config.textAt(part.config)
-  const fromCloud = profile.auth === "aws" && name === "region" ? awsRegion : undefined
+  const fromCloud = profile.auth === "aws" && name === "region" ? awsRegion?.() : undefined
   return configured ?? part?.env?.map((other) => variable(env, other)).find(Boolean) ?? fromCloud ?? part?.default
 }
 

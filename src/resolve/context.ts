@@ -13,7 +13,7 @@ export interface Context {
   readonly registry: Registry
   readonly stored: Stored
   /** The region of the AWS profile in use. */
-  readonly awsRegion?: string | undefined
+  readonly awsRegion?: (() => string | undefined) | undefined
   /** The entry that the config declares under a `provider:model` name. */
   readonly declaredEntry: (name: string) => Entry | undefined
 }

@@ -41,7 +41,7 @@ interface Ingredients {
   readonly saved: Env
   readonly registry: Registry
   readonly stored: Stored
-  readonly awsRegion?: string | undefined
+  readonly awsRegion?: (() => string | undefined) | undefined
   readonly warnings: ReadonlyArray<string>
 }
 

@@ -10,6 +10,7 @@ import type { SendOptions } from "./Transport.ts"
 /** One URL, about which everything has been worked out once. */
 export interface Destination {
   readonly request: (method: string, headers: Headers, length: number) => Http.ClientRequest
+  readonly hasIdle: () => boolean
   /** Closes the idle connections to its origin. */
   readonly dropIdle: () => void
 }
@@ -48,7 +49,11 @@ export class Destinations {
       const started = client.request({ protocol, hostname, port, path, method, headers, agent: pool, ...more })
       return proxy ? watchProxy(started, secure) : started
     }
-    const destination = { request, dropIdle: () => dropIdle(pool) }
+    const destination = {
+      request,
+      hasIdle: () => Object.keys(pool.freeSockets).length > 0,
+      dropIdle: () => dropIdle(pool)
+    }
     if (this.#known.size >= MAX_REMEMBERED_URLS) this.#known.clear()
     this.#known.set(keyOf(url, tls), destination)
     return destination

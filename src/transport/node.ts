@@ -24,12 +24,13 @@ export const layerNodeTransport: Layer.Layer<Transport> = Layer.effect(
     return Transport.of({
       send: (request, options) => {
         const known = destinations.known(request.url, options?.tls)
-        return known
-          ? send(known, request)
-          : Effect.flatMap(
-              Effect.tryPromise({ try: () => destinations.open(request.url, options?.tls), catch: connectionFailure }),
-              (destination) => send(destination, request)
-            )
+        if (known?.hasIdle()) return send(known, request)
+        // Node frees a connection a few ticks after its reply was read, and the last call's may be about to come free.
+        if (known) return Effect.andThen(Effect.yieldNow, send(known, request))
+        return Effect.flatMap(
+          Effect.tryPromise({ try: () => destinations.open(request.url, options?.tls), catch: connectionFailure }),
+          (destination) => send(destination, request)
+        )
       }
     })
   })
@@ -46,8 +47,8 @@ const send = (destination: Destination, wire: WireRequest, mayResend = true): Ef
       request.on("error", (error) =>
         isCut(error) && performance.now() < staleUntil ? resume(sendAfresh(destination, wire)) : fail(error)
       )
-      // A short reply is whole by the next microtask, so its reader need not wait again.
-      request.on("response", (message) => void Promise.resolve(Effect.succeed(responseOf(message))).then(resume))
+      // A short reply is whole by the next tick, so its reader need not wait again.
+      request.on("response", (message) => process.nextTick(resume, Effect.succeed(responseOf(message))))
       if (!request.reusedSocket) limitConnecting(request, fail)
       request.end(bytes)
       return Effect.sync(() => void request.destroy())
@@ -94,14 +95,14 @@ const responseOf = (message: IncomingMessage): WireResponse => {
   const body = bodyOf(message)
   let waiting: ((next: WireResponse["read"]) => void) | undefined
   let ahead: Buffer | null = null
-  let hasEnded = false
+  const isWhole = () => body === message && message.complete
 
   const take = (): WireResponse["read"] | undefined => {
     const bytes: Buffer | null = ahead ?? body.read()
     ahead = null
     if (bytes !== null) return Effect.succeed(bytes)
-    if (hasEnded) return Effect.undefined
-    return body.destroyed && !body.readableEnded ? Effect.fail(connectionFailure(body.errored)) : undefined
+    if (isWhole() || body.readableEnded) return Effect.undefined
+    return body.destroyed ? Effect.fail(connectionFailure(body.errored)) : undefined
   }
   const wake = () => {
     const resume = waiting
@@ -115,13 +116,7 @@ const responseOf = (message: IncomingMessage): WireResponse => {
     waiting = resume
     wake()
   })
-  const end = () => {
-    hasEnded = true
-    wake()
-  }
   body.on("readable", wake).on("error", wake).on("close", wake)
-  // Node frees the socket a tick after the end. Any sooner, and the caller's next request would open another.
-  body.on("end", () => process.nextTick(end))
 
   return {
     status: message.statusCode ?? 0,
@@ -130,7 +125,7 @@ const responseOf = (message: IncomingMessage): WireResponse => {
     read: Effect.suspend(() => take() ?? wait),
     close: (options) => {
       waiting = undefined
-      if (body === message && message.complete) body.read()
+      if (isWhole()) body.read()
       else if (options?.complete) drain(body.off("readable", wake))
       else body.destroy()
     }

@@ -2,6 +2,7 @@ import type * as Http from "node:http"
 
 /** What Node calls on an agent, and leaves out of its types. */
 interface Pooling extends Http.Agent {
+  options: Http.AgentOptions
   addRequest(request: Http.ClientRequest, options: Http.RequestOptions): void
 }
 
@@ -23,5 +24,8 @@ export const originAgent = (Agent: typeof Http.Agent, settings: Http.AgentOption
       super.addRequest(request, reuses ? address : options)
     }
   }
-  return new OriginAgent(settings)
+  const agent = new OriginAgent(settings)
+  // Node's own has no prototype, which makes it slow to copy.
+  agent.options = { ...agent.options }
+  return agent
 }

@@ -1,7 +1,7 @@
-import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import { readFileSync } from "node:fs"
 import { homedir } from "node:os"
 import { join } from "node:path"
-import { readText } from "../../home/files.ts"
 import type { Env } from "../credential.ts"
 
 const regionIn = (text: string, profile: string): string | undefined => {
@@ -16,9 +16,9 @@ const regionIn = (text: string, profile: string): string | undefined => {
   return undefined
 }
 
-/** The region of the AWS profile in use. It is read here because the SDK is optional, and slow to load. */
-export const readAwsRegion = (env: Env): Effect.Effect<string | undefined> =>
-  readText(env.AWS_CONFIG_FILE || join(env.HOME || homedir(), ".aws", "config")).pipe(
-    Effect.map((text = "") => regionIn(text, env.AWS_PROFILE || "default")),
-    Effect.orElseSucceed(() => undefined)
-  )
+/** The region of the AWS profile in use, read when a route first asks. The SDK is optional, and slow to load. */
+export const awsRegionOf = (env: Env): (() => string | undefined) => {
+  const read = () => readFileSync(env.AWS_CONFIG_FILE || join(env.HOME || homedir(), ".aws", "config"), "utf8")
+  let text: string | undefined
+  return () => regionIn((text ??= Result.getOrElse(Result.try(read), () => "")), env.AWS_PROFILE || "default")
+}
