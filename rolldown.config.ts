@@ -41,7 +41,7 @@ export default defineConfig([
       chunkFileNames: "chunks/[name].js",
       comments: false,
       // Less to compile, while a stack trace still has function names and short lines.
-      minify: { mangle: { toplevel: false }, codegen: { asciiOnly, removeWhitespace: false } },
+      minify: { mangle: { toplevel: false, keepNames: true }, codegen: { asciiOnly, removeWhitespace: false } },
       sourcemap: true
     }
   },
