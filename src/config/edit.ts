@@ -11,6 +11,7 @@ import { chainKeys, chainSections, flatKeys, section } from "./normalise.ts"
 import { child, isBlank, isMapping, items, keysOf, type Node } from "./reader.ts"
 import { keySpellings, snakeCase } from "./spellings.ts"
 import { appendItem, commentOut, isWrittenOut, remove, setValue, typedAt } from "./splice.ts"
+import { braced } from "./variables.ts"
 
 /** A route to write down. It has no place for a key. */
 export interface Choice {
@@ -102,8 +103,12 @@ const editConfig = (home: string, touches: ReadonlyArray<string>, change: Change
 const meaning = (key: string): string => keySpellings.main.get(snakeCase(key)) ?? snakeCase(key)
 
 /** The config may hold the only copy of a key or of its command. */
-const isIrreplaceable = ({ path, value }: Node): boolean =>
-  ["api_key", "api", "key_cmd"].includes(meaning(String(path.at(-1)))) && !/^\$|^\w+:\/\//.test(String(value))
+const isIrreplaceable = ({ path, value }: Node): boolean => {
+  const key = meaning(String(path.at(-1)))
+  const isReference = (one: unknown) => /^\$\{(env:)?\w+\}$/.test(braced(String(one)))
+  const isKey = key === "api" ? !/^\w+:\/\//.test(String(value)) : key === "api_key" || key === "key_cmd"
+  return isKey && ![value].flat().every(isReference)
+}
 
 /** Removes a key. One that a merge brought in cannot be removed, so it is blanked. */
 const unset = (text: string, path: ReadonlyArray<string>): string => {
@@ -123,18 +128,27 @@ const writeMain = (start: string, choice: Choice, change: MainChange): string =>
 
   const flat = keysOf(root).filter((key) => flatKeys.includes(snakeCase(key)))
   const isFlat = flat.includes("provider") && !isMapping(node.value)
-  let text = start
+  // The route may stand one level down, as in `default: {provider, model}`.
+  const inner = ["default", "model"].filter((key) => isMapping(child(node, key).value)).map((key) => ["model", key])
+  const blocks = [["model"], ...inner]
+  const valueAt = (path: ReadonlyArray<string>) => path.reduce(child, root).value
+  const keys = blocks
+    .flatMap((block) => keysOf(block.reduce(child, root)).map((key) => ({ key, path: [...block, key] })))
+    .filter(({ path }) => !inner.some((block) => isDeepStrictEqual(block, path)))
+
+  // A list of routes is not read as a model, but may hold keys.
+  let text = Array.isArray(node.value) && node.value.some(isMapping) ? commentOut(start, ["model"]) : start
   // `model: *shared` gets keys of its own, so that the others who share the block keep theirs.
-  if (isMapping(node.value) && !isWrittenOut(text, ["model"])) text = setValue(text, ["model"], node.value)
+  for (const block of blocks)
+    if (isMapping(valueAt(block)) && !isWrittenOut(text, block)) text = setValue(text, block, valueAt(block))
   for (const [field, value] of Object.entries(fields)) {
-    const written = keysOf(node).filter((key) => meaning(key) === field)
-    const paths = isFlat
-      ? [[field]]
-      : (written.length > 0 ? written : [field === "model" ? "default" : field]).map((key) => ["model", key])
+    const written = keys.filter(({ key }) => meaning(key) === field).map(({ path }) => path)
+    const fresh = [...(inner[0] ?? ["model"]), field === "model" ? "default" : field]
+    const paths = isFlat ? [[field]] : written.length > 0 ? written : [fresh]
     for (const path of paths) if (path.reduce(child, rootOf(text)).value !== value) text = setValue(text, path, value)
   }
   const isReplaced = (key: string) => meaning(key) in fields
-  for (const key of keysOf(node)) if (isStale(key) && !isReplaced(key)) text = unset(text, ["model", key])
+  for (const { key, path } of keys) if (isStale(key) && !isReplaced(key)) text = unset(text, path)
   for (const key of flat) {
     const isKept = isFlat && key in fields
     if (!isKept && (isStale(key) || isReplaced(key))) text = unset(text, [key])

@@ -71,6 +71,8 @@ const append = (text: string, collection: Collection, inFlow: string, inBlock: s
 const nest = (path: Path, value: unknown): unknown => path.reduceRight((inner, key) => ({ [key]: inner }), value)
 
 const replaceValue = (text: string, map: YAMLMap, pair: Pair, value: unknown): string => {
+  // `{provider, ...}` has no colon of its own, and the next one is another key's.
+  if (pair.value === null) return replace(text, [endOf(pair), endOf(pair)], `: ${JSON.stringify(value)}`)
   const afterColon = text.indexOf(":", endOf(pair.key)) + 1
   const end = Math.max(afterColon, endOf(pair.value))
   const isBlank = startOf(pair.value) === endOf(pair.value)
@@ -117,6 +119,17 @@ export const typedAt = (text: string, path: Path): string | undefined => {
     .replace(indentation, "\n")
 }
 
+/** Takes a member and one comma from between brackets. The comments around it stay. */
+const removeFromFlow = (text: string, member: unknown, before: unknown): string => {
+  const [start, end] = [startOf(member), endOf(member)]
+  const [toComma, between = ""] = /^((?:\s|#.*\r?\n)*),[ \t]*/.exec(text.slice(end)) ?? [""]
+  const isLast = toComma === "" && before !== undefined
+  if (isLast && !text.slice(endOf(before), start).includes("#")) return replace(text, [endOf(before), end], "")
+  const removed = replace(text, [start, end + toComma.length], between.includes("#") ? between : "")
+  const line: Span = [lineStart(removed, start), lineEnd(removed, start + 1)]
+  return removed.slice(...line).trim() === "" ? replace(removed, line, "") : removed
+}
+
 /** Removes the key or the item at a path, if it is written there. A list that loses its last item becomes `[]`. */
 export const remove = (text: string, path: Path): string => {
   const collection = nodeAt(text, path.slice(0, -1))
@@ -124,14 +137,7 @@ export const remove = (text: string, path: Path): string => {
   if (!isCollection(collection) || member === undefined) return text
   if (isSeq(collection) && collection.items.length === 1) return setValue(text, path.slice(0, -1), [])
   const members: ReadonlyArray<unknown> = collection.items
-  const index = members.indexOf(member)
-  const [before, after] = [members[index - 1], members[index + 1]]
-  if (collection.flow) {
-    const span: Span = after
-      ? [startOf(member), startOf(after)]
-      : [before ? endOf(before) : startOf(member), endOf(member)]
-    return replace(text, span, "")
-  }
+  if (collection.flow) return removeFromFlow(text, member, members[members.indexOf(member) - 1])
   // An item's dash may stand on a line above its first key.
   let start = lineStart(text, startOf(member))
   const column = columnOf(text, startOf(collection))
@@ -140,11 +146,20 @@ export const remove = (text: string, path: Path): string => {
   return replace(text, [start, lineEnd(text, endOf(member))], "")
 }
 
-/** Turns the key at a path into a comment. Between braces there is no room for one, so it is removed. */
+/** Turns the key at a path into a comment. A comment would swallow a closing brace, so it goes above the outermost. */
 export const commentOut = (text: string, path: Path): string => {
-  const map = nodeAt(text, path.slice(0, -1))
-  const pair = memberOf(map, path.at(-1) ?? "")
-  if (!isMap(map) || map.flow || pair === undefined) return remove(text, path)
-  const span: Span = [lineStart(text, startOf(pair)), lineEnd(text, endOf(pair))]
-  return replace(text, span, text.slice(...span).replace(/^ *(?=\S)/gm, "$&# "))
+  const above = path.map((_, depth) => nodeAt(text, path.slice(0, depth)))
+  const pair = memberOf(above.at(-1), path.at(-1) ?? "")
+  if (!isPair(pair)) return text
+  const braces = above.find((node) => isCollection(node) && node.flow)
+  if (braces === undefined) {
+    const span: Span = [lineStart(text, startOf(pair)), lineEnd(text, endOf(pair))]
+    return replace(text, span, text.slice(...span).replace(/^ *(?=.*\S)/gm, "$&# "))
+  }
+  const comment = text
+    .slice(startOf(pair), endOf(pair))
+    .replaceAll("\r\n", "\n")
+    .replace(/^(?=.)/gm, "# ")
+  const line = lineStart(text, startOf(braces))
+  return insertLines(remove(text, path), line, comment, text.slice(line).search(/[^ ]/))
 }

@@ -2,8 +2,9 @@ import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
+import { parse } from "yaml"
 import { addFallback, clearFallbacks, declareEndpoint, removeFallback, setMainModel } from "../../src/config/edit.ts"
-import { chainOf, makeHome, namesOf } from "./home.ts"
+import { chainOf, keysOf, makeHome, namesOf } from "./home.ts"
 
 type Edit = (home: string) => Effect.Effect<unknown, Error>
 
@@ -70,6 +71,42 @@ describe.each([
       `model:\n  provider: zai\n  # api_key:\n    # - one\n    # - two\n  default: "4.7"\n${kept}`
     ],
     [
+      "a key between braces, kept above them",
+      setMain,
+      `${kept}model: {provider: xai, api_key: sk-1, default: old} # mine\n`,
+      `${kept}# api_key: sk-1\nmodel: {provider: "zai", default: "4.7"} # mine\n`
+    ],
+    [
+      "braces over several lines, with their comments",
+      setMain,
+      `model: {\n  provider: xai, # a, b\n  api_key: [one, # work\n    two], # mine\n  base_url: http://x,\n  default: old, # c\n  key_cmd: "pass\n\n    show"\n  }\n`,
+      `# api_key: [one, # work\n#     two]\n# key_cmd: "pass\n\n#     show"\nmodel: {\n  provider: "zai", # a, b\n  # mine\n  default: "4.7", # c\n  }\n`
+    ],
+    [
+      "a whole file of JSON",
+      setMain,
+      `{\n\t"model": {\n\t\t"provider": "xai",\n\t\t"default": "old",\n\t\t"apiKey": "sk-1"\n\t}\n}`,
+      `# "apiKey": "sk-1"\n{\n\t"model": {\n\t\t"provider": "zai",\n\t\t"default": "4.7"\n\t}\n}`
+    ],
+    [
+      "the flat layout between braces",
+      setMain,
+      `--- {api_key: sk-1, provider: xai, model: old}\n`,
+      `# api_key: sk-1\n--- {provider: "zai", model: "4.7"}\n`
+    ],
+    [
+      "a key in a map under default",
+      setMain,
+      `model:\n  default: {provider: xai, model: old, api_key: sk-1}\n`,
+      `model:\n  # api_key: sk-1\n  default: {provider: "zai", model: "4.7"}\n`
+    ],
+    [
+      "the same endpoint, with the key in a map under default still in use",
+      setModel(false),
+      `model:\n  default:\n    provider: zai\n    model: old\n    api_key: sk-1\n`,
+      `model:\n  default:\n    provider: zai\n    model: "4.7"\n    api_key: sk-1\n`
+    ],
+    [
       "a new endpoint",
       declare,
       `providers:\n  old: http://old/v1 # mine\n${kept}`,
@@ -112,6 +149,28 @@ it.each([
   ])
 })
 
+it.each([
+  "model: {provider: xai, api_key: &mine SECRET,}",
+  "model: {provider, api_key: SECRET}",
+  "model: {provider: xai, api_key: SECRET\n  , default: old}",
+  "model: {provider: xai, key_cmd: 'echo\n  SECRET: }'}",
+  "notes: |+\n  text\n\nmodel:\n  {api_key: SECRET}",
+  "{a: 'one\n two', model: {model: {provider: xai, key: SECRET}}}",
+  "base: &base {api_key: shared}\nmodel: {<<: *base, provider: xai, api_key: SECRET}",
+  "model: {provider: xai, api_key: ['${K}', SECRET]}",
+  "model:\n  api_key: ${K:-SECRET}",
+  "model:\n  key_cmd: $HOME/bin/key SECRET",
+  "model:\n  key_cmd: |\n    echo \\\n    \tSECRET\n  provider: xai",
+  "model:\n  - provider: xai\n    api_key: SECRET",
+  "{model: [{provider: xai, api_key: SECRET}],}"
+])("another provider leaves the key of %j as a comment", async (before) => {
+  const text = await edited(before, setMain)
+  expect(text).toMatch(/^ *#.*SECRET/m)
+  expect(JSON.stringify(parse(text))).not.toContain("SECRET")
+  const [main] = (await chainOf(text, { ZAI_API_KEY: "new" })).routes
+  expect([main.provider, main.model, ...keysOf(main)]).toEqual(["zai", "4.7", "new"])
+})
+
 it("writes a first config into an empty home", async () =>
   expect(await edited(undefined, setMain)).toBe('model:\n  provider: zai\n  default: "4.7"\n'))
 
@@ -133,6 +192,12 @@ it("loses none of several edits made at once", async () => {
 it.each<[string, string, Edit, RegExp]>([
   ["a file that does not parse", "model:\n\tprovider: x\n", add, /line 2/],
   ["a block that another section shares", "model: &m\n  provider: x\ncron: *m\n", setMain, /by hand/],
+  [
+    "a key that another section shares",
+    "model: {provider: x, api_key: &k sk-1}\ncron: {api_key: *k}\n",
+    setMain,
+    /by hand/
+  ],
   ["an entry that is not there", kept, second, /no fallback 2/],
   [
     "a password",
