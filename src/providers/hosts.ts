@@ -34,6 +34,9 @@ export const ownsHost = (profile: Profile, url: URL): boolean =>
   (url.protocol === "https:" || profile.base_url?.toLowerCase().startsWith(url.protocol) === true) &&
   matcherOf(profile).test(url.port === "" ? hostname(url) : `${hostname(url)}:${url.port}`)
 
+/** Whether a URL stands for some other service than the profile's. A local server may be at any address. */
+export const leavesVendor = (profile: Profile, url: URL): boolean => !profile.local && !ownsHost(profile, url)
+
 /** Whether the URL's host name fits a pattern of the sort that a profile's `hosts` holds. */
 export const hostMatches = (pattern: string, url: URL): boolean =>
   new RegExp(`^${hostPattern(pattern)}$`).test(hostname(url))

@@ -9,7 +9,7 @@ import {
   slug
 } from "../config/config.ts"
 import { overlay } from "../config/entries.ts"
-import { isPrivate, ownsHost } from "../providers/hosts.ts"
+import { isPrivate, leavesVendor } from "../providers/hosts.ts"
 import type { Profile } from "../providers/profile.ts"
 import { nearest } from "../providers/registry.ts"
 import { addressOf } from "./address.ts"
@@ -46,7 +46,7 @@ export const findTarget = ({ config, registry }: Context, written: string): Targ
   if (profile.name === "custom") return endpoint ? { type: "endpoint", settings: endpoint } : { type: "custom" }
   const settings = endpoint ?? settingsOf(config, profile)
   const url = addressOf(settings?.base_url)?.url
-  if (!settings || !url || profile.local || profile.base_url === undefined || ownsHost(profile, url)) {
+  if (!settings || !url || profile.base_url === undefined || !leavesVendor(profile, url)) {
     return { type: "profile", profile, settings }
   }
   if (endpoint && isPrivate(url)) return { type: "endpoint", settings }

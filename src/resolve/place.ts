@@ -1,7 +1,7 @@
 import * as Result from "effect/Result"
 import { type Endpoint, type Entry, hasOwnKey, keyFields } from "../config/config.ts"
 import { overlay, without } from "../config/entries.ts"
-import { ownsHost } from "../providers/hosts.ts"
+import { leavesVendor, ownsHost } from "../providers/hosts.ts"
 import type { Profile } from "../providers/profile.ts"
 import { addressOf } from "./address.ts"
 import { type BaseUrl, customBaseUrl, customNeedsUrl, defaultBaseUrl, entryBaseUrl } from "./base-url.ts"
@@ -120,7 +120,10 @@ const placeProfile = (context: Context, entry: Entry, profile: Profile, settings
     const withKey = (settings !== undefined && hasOwnKey(settings)) || !mayKeepKey(context, entry, profile, vendor)
     return setAside(entry, given, { reason, withKey }, (rest) => placeProfile(context, rest, profile, settings))
   }
-  if (isForeign && (vendor !== undefined || (entry.urlGivenIn === undefined && !profile.local))) {
+  if (
+    isForeign &&
+    (vendor !== undefined || (entry.urlGivenIn === undefined && leavesVendor(profile, given.address.url)))
+  ) {
     return Result.succeed(placeCustom(context, { entry, base: given, replaced: profile }))
   }
   // What is secret under `providers` is for the URL beside it, or with none, for the vendor.

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { Entry } from "../../config/config.ts"
 import { routeLabel } from "../../core/wording.ts"
-import { ownsHost } from "../../providers/hosts.ts"
+import { leavesVendor } from "../../providers/hosts.ts"
 import { addressOf } from "../../resolve/address.ts"
 import { unusableWarning } from "../../resolve/chain.ts"
 import { UsageError } from "../failure.ts"
@@ -75,7 +75,7 @@ const asFallback = Effect.fnUntraced(function* (input: PickerFlags) {
   const url = addressOf(input.baseUrl)?.url
   if (input.provider === undefined || url === undefined) return input
   const { profile } = yield* findProvider(input.provider)
-  return profile && !profile.local && !ownsHost(profile, url) ? { ...input, provider: "custom" } : input
+  return profile && leavesVendor(profile, url) ? { ...input, provider: "custom" } : input
 })
 
 const add = Effect.fnUntraced(function* (input: flags.Input & PickerFlags) {
