@@ -1,6 +1,6 @@
 import * as Redacted from "effect/Redacted"
 import * as Result from "effect/Result"
-import { type Entry, slug } from "../config/config.ts"
+import { type Entry, slug, type Strategy } from "../config/config.ts"
 import type { ApiMode } from "../core/api-mode.ts"
 import type { Credential } from "../credentials/credential.ts"
 import { isPrivate, ownsHost } from "../providers/hosts.ts"
@@ -10,7 +10,7 @@ import type { Context } from "./context.ts"
 import { distinctBy } from "./distinct.ts"
 import { nameOf, targetOf, unknownProvider } from "./names.ts"
 import { type Placement, place } from "./place.ts"
-import type { PoolStrategy, Route } from "./route.ts"
+import type { Route } from "./route.ts"
 import { headerProblem, tune } from "./tuning.ts"
 
 interface Resolved {
@@ -123,7 +123,7 @@ const whyUnusable = (placement: Placement, model: string, apiMode: ApiMode, at: 
   return isAgent === (apiMode === "acp") ? undefined : `${at}: ${provider} does not speak ${apiMode}. Remove api_mode.`
 }
 
-const strategyOf = ({ config }: Context, { pool, provider, profile }: Placement): PoolStrategy => {
+const strategyOf = ({ config }: Context, { pool, provider, profile }: Placement): Strategy => {
   const names = [pool, provider, ...(provider === profile?.name ? (profile.aliases ?? []) : [])]
   return names.map((name) => config.strategies.get(slug(name))).find(Boolean) ?? "fill_first"
 }

@@ -21,7 +21,7 @@ export interface Route {
   readonly unusable?: string | undefined
   /** Not empty if the route is usable. */
   readonly credentials: ReadonlyArray<Credential>
-  readonly strategy: PoolStrategy
+  readonly strategy: Strategy
   /** The profile's and the config's, in lower case. They may hold secrets. */
   readonly headers: Redacted.Redacted<Headers>
   /** The model family's, the profile's and the config's, merged. */
@@ -43,8 +43,6 @@ export interface Route {
   /** The flag, line or variable that decided each. */
   readonly why: Readonly<Record<"provider" | "model" | "apiMode" | "baseUrl", string>>
 }
-
-export type PoolStrategy = Strategy
 
 /** In seconds, and only what the user set; the failover loop knows the defaults. */
 export interface Timeouts {
