@@ -93,7 +93,7 @@ const proxyAgent = async (proxy: string, secure: boolean): Promise<Http.Agent> =
     throw new Error(`${secure ? "HTTPS" : "HTTP"}_PROXY or ALL_PROXY is not an http:// or https:// URL`)
   }
   return secure
-    ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, pooling)
+    ? new (await import("./tunnel-agent.ts")).TunnelAgent(proxy, pooling)
     : new (await import("http-proxy-agent")).HttpProxyAgent(proxy, pooling)
 }
 

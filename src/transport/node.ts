@@ -7,6 +7,7 @@ import type { Headers, WireRequest } from "../core/http.ts"
 import { bytesOf } from "./body.ts"
 import { connectionFailure } from "./connection-failure.ts"
 import { type Destination, Destinations } from "./destinations.ts"
+import { giveUp } from "./give-up.ts"
 import { Transport, type WireResponse } from "./Transport.ts"
 
 const CONNECT_MILLIS = 10_000
@@ -51,7 +52,7 @@ const send = (destination: Destination, wire: WireRequest, mayResend = true): Ef
       request.on("response", (message) => process.nextTick(resume, Effect.succeed(responseOf(message))))
       if (!request.reusedSocket) limitConnecting(request, fail)
       request.end(bytes)
-      return Effect.sync(() => void request.destroy())
+      return Effect.sync(() => giveUp(request))
     } catch (error) {
       return fail(error)
     }
@@ -67,7 +68,7 @@ const sendAfresh = (destination: Destination, wire: WireRequest) =>
 const limitConnecting = (request: ClientRequest, fail: (error: Error) => void) => {
   const timer = setTimeout(() => {
     fail(Object.assign(new Error(`no connection in ${CONNECT_MILLIS / 1000} s`), { code: "ETIMEDOUT" }))
-    request.destroy()
+    giveUp(request)
   }, CONNECT_MILLIS).unref()
   const stop = () => clearTimeout(timer)
   request.once("close", stop).once("response", stop)
