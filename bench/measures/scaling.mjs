@@ -21,11 +21,17 @@ const toolArguments = (kilobytes) =>
     per: kilobytes / 100
   })
 
+const huge = { ...large(40_000, "mixed"), warmUp: 2, calls: 4 }
+
 export const scaling = [
   tenTimes("large-unicode", "A 4 MB conversation, per 400 KB", libraryCpu("locum", large(4_000, "mixed"))),
   tenTimes("chunk", "20,000 chunks, per chunk", libraryCpu("locum", burst(20_000))),
   { id: "arguments", title: "100 KB of streamed tool arguments", subjects: { locum: toolArguments(100) } },
   tenTimes("arguments", "1 MB of them, per 100 KB", toolArguments(1_000)),
   tenTimes("gateway-large-unicode", "Gateway: 4 MB, per 400 KB", gatewayCpu("locum", large(4_000, "mixed"))),
+  {
+    ...tenTimes("gateway-large-unicode-10x", "Gateway: 40 MB, per 400 KB", gatewayCpu("locum", huge)),
+    id: "gateway-large-unicode-100x"
+  },
   tenTimes("gateway-chunk", "Gateway: 20,000 chunks, per chunk", gatewayCpu("locum", burst(20_000)))
 ]

@@ -13,6 +13,7 @@ import { createServer, type RequestListener, type Server } from "node:http"
 import { createServer as createSecureServer } from "node:https"
 import { type AddressInfo, connect } from "node:net"
 import { join } from "node:path"
+import { text } from "node:stream/consumers"
 import { brotliCompressSync, gzipSync } from "node:zlib"
 import { ask, call, rig, scratchHome, until } from "../support/rig.ts"
 
@@ -126,6 +127,18 @@ it.effect("reuses one connection, after a stream that ends late too", () =>
         hear,
         until(() => finished === call)
       )
+    expect(connections).toBe(1)
+  })
+)
+
+it.effect("reuses one connection for calls that follow each other at once", () =>
+  Effect.gen(function* () {
+    let connections = 0
+    const server = createServer(async (request, response) => {
+      response.end((await text(request)).includes('"stream":true') ? streamed("Hi") : whole("Hi"))
+    }).on("connection", () => connections++)
+    const { ask, hear } = yield* rig({}, { a: { base_url: `http://${yield* listening(server)}/v1` } })
+    yield* Effect.all([ask, ask, hear, hear, ask])
     expect(connections).toBe(1)
   })
 )
