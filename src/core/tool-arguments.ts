@@ -1,9 +1,17 @@
 import type { JsonObject } from "./json.ts"
+import { exactText, parseMarked } from "./long-integers.ts"
 import type { ToolCall } from "./request.ts"
 
-/** The text of a call's arguments, if parsing it may have rounded a number, such as a 64-bit id. */
-export const exactOf = (text: string): string | undefined => (/\d{16}/.test(text) ? text.trim() : undefined)
+/** The text of a call's arguments, if parsing them may have rounded a number, such as a 64-bit id. */
+export const exactOf = (given: string | JsonObject): string | undefined => {
+  if (typeof given !== "string") return exactText(given)
+  return /\d{16}/.test(given) ? given.trim() : undefined
+}
 
 /** A call's arguments, for a protocol that carries them as text. */
 export const argumentsOf = (call: ToolCall, write: (input: JsonObject) => string = JSON.stringify): string =>
   call.exact ?? write(call.input)
+
+/** A call's arguments, for a protocol that carries them as an object. What holds it must be written through `unmark`. */
+export const argumentsObjectOf = (call: ToolCall): JsonObject =>
+  call.exact === undefined ? call.input : (parseMarked(call.exact) as JsonObject)

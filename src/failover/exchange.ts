@@ -5,6 +5,7 @@ import type { Failure } from "../core/failure.ts"
 import { fingerprint } from "../core/fingerprint.ts"
 import type { Headers, WireRequest } from "../core/http.ts"
 import { parseObject } from "../core/json.ts"
+import { keepDigits } from "../core/long-integers.ts"
 import type { Ending, ReplyEvent } from "../core/reply.ts"
 import type { Request } from "../core/request.ts"
 import { baseUrlUnder, type Credential, type Grant } from "../credentials/credential.ts"
@@ -150,7 +151,7 @@ const readWhole = Effect.fnUntraced(function* (
     if (bytes.some((byte) => byte > 0x20)) watchdog.heard()
   })
   const body = parseObject(text)
-  if (body !== undefined) readInto(sink, () => protocol.readWhole(body, sink))
+  if (body !== undefined) readInto(sink, () => protocol.readWhole(keepDigits(body, text), sink))
   else if (size >= MAX_REPLY_BYTES) sink.failure = tooLarge(MAX_REPLY_BYTES)
   else if (/^\s*\[\s*\{\s*"error"/.test(text)) sink.error(text)
   else sink.failure = invalidReply(text.trim() === "" ? "the reply was empty" : "the reply is not whole JSON")

@@ -109,7 +109,7 @@ export class Sink implements ReplySink {
       id: id && !this.#callIds.has(id) ? id : `call_${randomUUID().replaceAll("-", "")}`,
       name: this.#context.toolNames?.get(name) ?? name,
       input: parsed,
-      exact: typeof input === "string" ? exactOf(input) : undefined,
+      exact: exactOf(input),
       seal: { origin: this.#context.origin, data: seal },
       native
     }

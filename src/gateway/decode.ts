@@ -1,5 +1,6 @@
 import * as Result from "effect/Result"
 import type { Json } from "../core/json.ts"
+import { keepDigits } from "../core/long-integers.ts"
 import type { ClientHeaders, Dialect, Exchange } from "./dialects/dialect.ts"
 import { InvalidRequest, object, optional, string } from "./dialects/fields.ts"
 import { MAX_NESTING, nestsTooDeep } from "./dialects/nesting.ts"
@@ -10,7 +11,7 @@ const BODY = "The body"
 const parse = (text: string): Json => {
   if (nestsTooDeep(text)) throw new InvalidRequest(BODY, `nests deeper than ${MAX_NESTING} levels.`)
   try {
-    return JSON.parse(text)
+    return keepDigits(JSON.parse(text), text)
   } catch {
     // The parser's own message would quote the prompt.
     throw new InvalidRequest(BODY, "is not valid JSON.")

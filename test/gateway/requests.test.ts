@@ -375,27 +375,6 @@ describe("OpenAI's own tool types", () => {
   })
 })
 
-describe.each(["chat_completions", "codex_responses"] as const)("a 64-bit id in tool arguments over %s", (protocol) => {
-  const exact = '{"id":1234567890123456789}'
-
-  it.each(paths)("reaches a streaming client of %s whole", async (path) => {
-    const { post } = await startWith(Step.answer({ toolCalls: [{ name: "find", arguments: exact }] }), protocol)
-    const response = await post(path, { ...smallest[path], stream: true })
-    expect(await response.text()).toContain(JSON.stringify(exact))
-  })
-
-  it("goes back to the provider whole", async () => {
-    const { post, provider } = await startWith("Found", protocol)
-    const call = { id: "call_1", type: "function", function: { name: "find", arguments: exact } }
-    const turns = [
-      { role: "assistant", tool_calls: [call] },
-      { role: "tool", tool_call_id: "call_1", content: "here" }
-    ]
-    await post("chat/completions", { messages: [...hello.messages, ...turns] })
-    expect(JSON.stringify(provider.requests[0]?.body)).toContain(JSON.stringify(exact))
-  })
-})
-
 it("sends Claude's ceiling to a Messages provider whose cap is unknown", async () => {
   const { post, provider } = await startWith("Hi", "anthropic_messages", "some-model")
   await post("messages", { ...hello, max_tokens: 128_000 })

@@ -10,6 +10,7 @@ import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest"
 import type { Request } from "../../src/core/request.ts"
+import { exactOf } from "../../src/core/tool-arguments.ts"
 import { acp } from "../../src/protocols/acp/index.ts"
 import { readCalls } from "../../src/protocols/acp/tool-calls.ts"
 import type { ReplySink } from "../../src/protocols/protocol.ts"
@@ -274,6 +275,11 @@ describe("tool calls in text", () => {
     }
     expect(read(text.split(""))).toEqual(expected)
     for (let at = 0; at <= text.length; at++) expect(read([text.slice(0, at), text.slice(at)])).toEqual(expected)
+  })
+
+  it("keep every digit of a 64-bit id", () => {
+    const { calls } = read(['<tool_call>{"name":"a","arguments":{"id":1234567890123456789}}</tool_call>'])
+    expect(calls.map(({ input }) => exactOf(input))).toEqual(['{"id":1234567890123456789}'])
   })
 
   it("are reported when malformed, and never repaired", () => {

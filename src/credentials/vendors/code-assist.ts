@@ -32,11 +32,13 @@ export const withProject = (source: Source, transport: Transport["Service"]): So
   )
 
   const nameProject = Effect.fnUntraced(function* (request: WireRequest, env: Env) {
-    const body = parseObject(Buffer.from(request.body ?? "").toString())
-    if (body?.project !== undefined) return request
+    const body = Buffer.from(request.body ?? "").toString()
+    if (parseObject(body)?.project !== undefined) return request
     const project =
       env.GOOGLE_CLOUD_PROJECT || env.GOOGLE_CLOUD_PROJECT_ID || (yield* projectOf(request.headers.authorization ?? ""))
-    return { ...request, body: JSON.stringify({ project, ...body }) }
+    // Writing the parsed body again would round its long integers.
+    const rest = body === "{}" ? "}" : `,${body.slice(1)}`
+    return { ...request, body: `{"project":${JSON.stringify(project)}${rest}` }
   })
 
   const naming = ({ grant, expiresAt }: Lease, env: Env): Lease => ({

@@ -10,9 +10,9 @@ import { boolean, InvalidRequest, object, optional, type Read, string } from "./
 export const parseInner = (text: string): JsonObject | undefined => (nestsTooDeep(text) ? undefined : parseObject(text))
 
 /** Old tool arguments that do not parse must not end a conversation. */
-export const toolArguments = (text: string): Pick<ToolCall, "input" | "exact"> => {
-  const input = parseInner(text)
-  return input === undefined ? { input: {} } : { input, exact: exactOf(text) }
+export const toolArguments = (given: string | JsonObject): Pick<ToolCall, "input" | "exact"> => {
+  const input = typeof given === "string" ? parseInner(given) : given
+  return input === undefined ? { input: {} } : { input, exact: exactOf(given) }
 }
 
 export const webAddress: Read<URL> = (value, path) => {

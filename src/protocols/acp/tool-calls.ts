@@ -1,5 +1,6 @@
-import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { parseObject } from "../../core/json.ts"
+import { keepDigits } from "../../core/long-integers.ts"
 import type { ReplySink } from "../protocol.ts"
 
 const OPEN = "<tool_call>"
@@ -7,13 +8,11 @@ const CLOSE = "</tool_call>"
 /** How far into a call its name is looked for while it is still arriving. */
 const HEAD = 256
 
-const decodeCall = Schema.decodeUnknownOption(
-  Schema.fromJsonString(
-    Schema.Struct({
-      name: Schema.NonEmptyString,
-      arguments: Schema.optional(Schema.Union([Schema.String, Schema.Record(Schema.String, Schema.Json)]))
-    })
-  )
+const isCall = Schema.is(
+  Schema.Struct({
+    name: Schema.NonEmptyString,
+    arguments: Schema.optional(Schema.Union([Schema.String, Schema.Record(Schema.String, Schema.Json)]))
+  })
 )
 
 type State = "text" | "opened" | "call" | "closing"
@@ -89,9 +88,9 @@ export const readCalls = (reply: Pick<ReplySink, "text" | "toolProgress" | "tool
       head += piece.slice(0, HEAD - head.length)
       reply.toolProgress(toolName())
       if (end === undefined) return false
-      const call = decodeCall(held)
-      if (Option.isNone(call)) broken ??= toolName()
-      else reply.toolCall({ name: call.value.name, input: call.value.arguments ?? {} })
+      const call = keepDigits(parseObject(held), held)
+      if (isCall(call)) reply.toolCall({ name: call.name, input: call.arguments ?? {} })
+      else broken ??= toolName()
       state = "closing"
       return true
     },

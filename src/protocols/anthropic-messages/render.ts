@@ -1,5 +1,6 @@
 import type * as Messages from "@anthropic-ai/sdk/resources/messages"
 import type { Media, Reasoning, Request, Text, Tool } from "../../core/request.ts"
+import { argumentsObjectOf } from "../../core/tool-arguments.ts"
 import { thinkingBudgets } from "../../providers/levels.ts"
 import type { Traits } from "../../providers/traits.ts"
 import { assemble, endingIn } from "../assemble.ts"
@@ -87,7 +88,7 @@ const assistantBlock = (part: AssistantTurn["parts"][number]) => {
   if (part.type === "reasoning") return thinkingBlock(part)
   if (part.type !== "tool-call") return systemBlock(part)
   return withNative<Messages.ToolUseBlockParam>(
-    { type: "tool_use", id: part.id, name: part.name, input: part.input },
+    { type: "tool_use", id: part.id, name: part.name, input: argumentsObjectOf(part) },
     part
   )
 }

@@ -1,4 +1,5 @@
 import type { Reasoning, Request, Tool } from "../../core/request.ts"
+import { argumentsObjectOf } from "../../core/tool-arguments.ts"
 import type { Traits } from "../../providers/traits.ts"
 import { assemble } from "../assemble.ts"
 import { cacheMarkerOf } from "../hand-off/cache.ts"
@@ -49,7 +50,7 @@ const makeBlockOf = (traits: Traits): ((part: Part) => object) => {
       case "opaque":
         return part.native.fields
       case "tool-call":
-        return { toolUse: { toolUseId: part.id, name: part.name, input: part.input } }
+        return { toolUse: { toolUseId: part.id, name: part.name, input: argumentsObjectOf(part) } }
       case "tool-result": {
         const status = part.isError && traits.rich_tool_results ? "error" : undefined
         return { toolResult: { toolUseId: part.id, content: part.content.map(blockOf), status } }

@@ -1,6 +1,7 @@
 import type * as Gemini from "@google/genai"
 import type { JsonObject } from "../../core/json.ts"
 import type { Media, Request, Tool } from "../../core/request.ts"
+import { argumentsObjectOf } from "../../core/tool-arguments.ts"
 import type { Traits } from "../../providers/traits.ts"
 import { assemble, endingIn } from "../assemble.ts"
 import type { Dialect } from "../hand-off/dialect.ts"
@@ -41,7 +42,7 @@ const modelParts = (turn: AssistantTurn, signed: boolean): Array<Gemini.Part> =>
     if (part.type === "reasoning") return { text: part.text, thought: true, thoughtSignature: part.seal?.data }
     if (part.type !== "tool-call") return contentPart(part)
     return {
-      functionCall: { id: signed ? part.id : undefined, name: part.name, args: part.input },
+      functionCall: { id: signed ? part.id : undefined, name: part.name, args: argumentsObjectOf(part) },
       thoughtSignature: part.seal?.data ?? (signed && part === firstCall ? unsignedCall : undefined)
     }
   })

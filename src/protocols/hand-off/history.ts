@@ -1,4 +1,5 @@
 import type { Message, Native, Opaque, Reasoning, Request, Text, ToolCall, ToolResult } from "../../core/request.ts"
+import { argumentsOf } from "../../core/tool-arguments.ts"
 import type { Fitting } from "./dialect.ts"
 import { isNineCharacterId, makeCallIds, portableName } from "./names.ts"
 import { fitNative } from "./native.ts"
@@ -35,8 +36,7 @@ interface Slots {
 
 type Draft = SystemTurn | UserTurn | AssistantTurn | Slots
 
-const callAsText = ({ id, name, input }: ToolCall): Text =>
-  text(`\n[Tool call ${id}: ${name} ${JSON.stringify(input)}]`)
+const callAsText = (call: ToolCall): Text => text(`\n[Tool call ${call.id}: ${call.name} ${argumentsOf(call)}]`)
 
 /** Keeps the text of two messages apart when they become one turn. */
 const endParagraph = ({ parts }: AssistantTurn): void => {

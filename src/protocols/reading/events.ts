@@ -1,5 +1,6 @@
 import { createParser, type EventSourceMessage } from "eventsource-parser"
 import { isObject, type Json, type JsonObject } from "../../core/json.ts"
+import { keepDigits } from "../../core/long-integers.ts"
 import { asArray, asObject, isEmpty } from "../json.ts"
 import type { ReplySink, StreamReader } from "../protocol.ts"
 
@@ -11,7 +12,7 @@ export const eventTooLarge = (): Error => new Error(`A stream event is over the 
 /** The parser's own message is left out because it quotes the reply. */
 export const parseEvent = (data: string): Json => {
   try {
-    return JSON.parse(data)
+    return keepDigits(JSON.parse(data), data)
   } catch {
     throw new Error("A stream event is not valid JSON")
   }

@@ -86,9 +86,11 @@ const toolCall = (call: JsonObject, path: string): ToolCall => {
     type: "tool-call",
     id: string(call.id, `${path}.id`),
     name: string(called.name, `${path}.function.name`),
-    ...(isObject(called.arguments)
-      ? { input: called.arguments }
-      : toolArguments(optional(string, called.arguments, `${path}.function.arguments`) ?? "")),
+    ...toolArguments(
+      isObject(called.arguments)
+        ? called.arguments
+        : (optional(string, called.arguments, `${path}.function.arguments`) ?? "")
+    ),
     seal: signature === undefined ? undefined : (unpack(signature)?.seal ?? foreign(PROTOCOL, signature)),
     native: unknownOf.call(call)
   }

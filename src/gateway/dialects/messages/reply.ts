@@ -1,6 +1,6 @@
 import type { Finish, FinishReason, Reply, ReplyPart, Usage } from "../../../core/reply.ts"
 import type { Seal, ToolCall } from "../../../core/request.ts"
-import { argumentsOf } from "../../../core/tool-arguments.ts"
+import { argumentsObjectOf, argumentsOf } from "../../../core/tool-arguments.ts"
 import { OVERFLOW_CODE, type Problem, THREAD_LOST } from "../../problem.ts"
 import { attemptsOf, namedEvent, provenance, type Stamp, type StreamWriter, type Wire } from "../dialect.ts"
 import { passthrough } from "../native.ts"
@@ -62,7 +62,13 @@ const carrierOf = ({ seal, id }: ToolCall): Wire | undefined => {
   return data === undefined ? undefined : { type: "redacted_thinking", data }
 }
 
-const toolUse = ({ id, name, input, native }: ToolCall): Wire => ({ type: "tool_use", ...own(native), id, name, input })
+const toolUse = (call: ToolCall): Wire => ({
+  type: "tool_use",
+  ...own(call.native),
+  id: call.id,
+  name: call.name,
+  input: argumentsObjectOf(call)
+})
 
 const blocksOf = (part: ReplyPart): Wire | ReadonlyArray<Wire> => {
   switch (part.type) {

@@ -22,7 +22,7 @@ import {
 } from "../fields.ts"
 import { headersMatching, passthrough } from "../native.ts"
 import { foreign, type Parcel, resealed, signedReasoning } from "../seals.ts"
-import { ANY_IMAGE, functionTool, schemaFormat, webAddress } from "../values.ts"
+import { ANY_IMAGE, functionTool, schemaFormat, toolArguments, webAddress } from "../values.ts"
 
 const PROTOCOL = "anthropic_messages"
 const { beyond, opaque } = passthrough(PROTOCOL)
@@ -94,7 +94,7 @@ const assistantContent = blocks((block, path): Part | Parcel => {
         type: "tool-call",
         id: string(block.id, `${path}.id`),
         name: string(block.name, `${path}.name`),
-        input: object(block.input, `${path}.input`),
+        ...toolArguments(object(block.input, `${path}.input`)),
         native: unknownOf.call(block)
       }
     default:

@@ -1,0 +1,58 @@
+// `JSON.parse` rounds integers above 2^53, such as 64-bit ids, and Node 20 can neither show their digits nor write them.
+// So they cross `JSON.parse` and `JSON.stringify` as marked strings.
+import type { Json, JsonObject } from "./json.ts"
+
+const MARK = `~${Math.random().toString(36).slice(2)}~`
+const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, "g")
+const TOKEN = /\\.|"|-?\d[\d.eE+-]*/g
+const LONG_INTEGER = /^-?\d{16,}$/
+
+/** Parses valid JSON, with its long integers marked. Write the result through `unmark`. */
+export const parseMarked = (json: string): Json => {
+  let inString = false
+  const marked = json.trim().replace(TOKEN, (token) => {
+    if (token === '"') inString = !inString
+    return !inString && LONG_INTEGER.test(token) ? `"${MARK}${token}"` : token
+  })
+  return JSON.parse(marked)
+}
+
+/** Turns the marked strings in a JSON text back into integers. */
+export const unmark = (json: string): string => (json.includes(MARK) ? json.replace(MARKED, "$1") : json)
+
+const isContainer = (value: Json | undefined): value is JsonObject => typeof value === "object" && value !== null
+
+const holdsRounded = (value: Json | undefined): boolean => {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER
+  if (Array.isArray(value)) return value.some(holdsRounded)
+  if (isContainer(value)) for (const key in value) if (holdsRounded(value[key])) return true
+  return false
+}
+
+/** Gives the same place in the marked copy. */
+type Twin = () => Json | undefined
+
+/** A hidden field, since a `WeakMap` slows down badly with millions of entries. */
+const TWIN = Symbol("twin")
+
+/** Says whether the value holds a rounded number. */
+const link = (value: Json | undefined, twin: Twin): boolean => {
+  if (!isContainer(value)) return holdsRounded(value)
+  let rounded = false
+  for (const key in value) rounded = link(value[key], () => (twin() as JsonObject)[key]) || rounded
+  if (rounded) Object.defineProperty(value, TWIN, { value: twin })
+  return rounded
+}
+
+/** Lets `exactText` work on any object within `parsed`. The text is parsed again only if that is asked for. */
+export const keepDigits = <Parsed extends Json | undefined>(parsed: Parsed, json: string): Parsed => {
+  let marked: Json | undefined
+  if (holdsRounded(parsed)) link(parsed, () => (marked ??= parseMarked(json)))
+  return parsed
+}
+
+/** An object's JSON with every digit, if parsing it rounded any. */
+export const exactText = (object: JsonObject & { readonly [TWIN]?: Twin }): string | undefined => {
+  const twin = object[TWIN]
+  return twin && unmark(JSON.stringify(twin()))
+}
