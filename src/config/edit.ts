@@ -36,6 +36,8 @@ type Edit = Effect.Effect<Edited, ConfigError | StorageError>
 
 const BY_HAND = "This part of the config is shared through an anchor, or laid out in a way that needs editing by hand."
 
+const SECRET_IN_URL = /^[^?#]*@|[?&][\w-]*(key|token|secret|password)=/i
+
 /** These belong to the provider that they were saved with. */
 const ofOneProvider = [
   "base_url",
@@ -61,7 +63,7 @@ const choiceProblem = (choice: Choice): string | undefined => {
   const { provider, model, base_url = "" } = fieldsOf(choice)
   if (provider === undefined || model === undefined) return "An entry needs a provider and a model."
   if (/\p{Cc}/u.test(provider + model + base_url)) return "A provider, a model or a URL cannot hold a line break."
-  return /^[^?#]*@|[?&][\w-]*(key|token|secret|password)=/i.test(base_url)
+  return SECRET_IN_URL.test(base_url)
     ? "The URL holds a password or a key, and no secret is written to the config. Put the URL in .env and refer to it as ${NAME}."
     : undefined
 }
@@ -102,12 +104,13 @@ const editConfig = (home: string, touches: ReadonlyArray<string>, change: Change
 
 const meaning = (key: string): string => keySpellings.main.get(snakeCase(key)) ?? snakeCase(key)
 
-/** The config may hold the only copy of a key or of its command. */
+/** The config may hold the only copy of a key, in a header or a URL too, or of its command. */
 const isIrreplaceable = ({ path, value }: Node): boolean => {
   const key = meaning(String(path.at(-1)))
   const isReference = (one: unknown) => /^\$\{(env:)?\w+\}$/.test(braced(String(one)))
-  const isKey = key === "api" ? !/^\w+:\/\//.test(String(value)) : key === "api_key" || key === "key_cmd"
-  return isKey && ![value].flat().every(isReference)
+  if (key === "base_url" || (key === "api" && /^\w+:\/\//.test(String(value)))) return SECRET_IN_URL.test(String(value))
+  const values = isMapping(value) ? Object.values(value) : [value].flat()
+  return ["api", "api_key", "key_cmd", "extra_headers"].includes(key) && !values.every(isReference)
 }
 
 /** Removes a key. One that a merge brought in cannot be removed, so it is blanked. */

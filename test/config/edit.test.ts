@@ -159,6 +159,8 @@ it.each([
   "base: &base {api_key: shared}\nmodel: {<<: *base, provider: xai, api_key: SECRET}",
   "model: {provider: xai, api_key: ['${K}', SECRET]}",
   "model:\n  api_key: ${K:-SECRET}",
+  "model:\n  extra_headers:\n    x-team: ${TEAM}\n    authorization: Bearer SECRET",
+  "model: {provider: custom, base_url: 'https://example.com/v1?key=SECRET'}",
   "model:\n  key_cmd: $HOME/bin/key SECRET",
   "model:\n  key_cmd: |\n    echo \\\n    \tSECRET\n  provider: xai",
   "model:\n  - provider: xai\n    api_key: SECRET",

@@ -9,7 +9,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest"
-import type { Request } from "../../src/core/request.ts"
+import type { Request, ToolCall } from "../../src/core/request.ts"
 import { exactOf } from "../../src/core/tool-arguments.ts"
 import { acp } from "../../src/protocols/acp/index.ts"
 import { readCalls } from "../../src/protocols/acp/tool-calls.ts"
@@ -279,7 +279,7 @@ describe("tool calls in text", () => {
 
   it("keep every digit of a 64-bit id", () => {
     const { calls } = read(['<tool_call>{"name":"a","arguments":{"id":1234567890123456789}}</tool_call>'])
-    expect(calls.map(({ input }) => exactOf(input))).toEqual(['{"id":1234567890123456789}'])
+    expect(exactOf((calls[0] as ToolCall).input)).toBe('{"id":1234567890123456789}')
   })
 
   it("are reported when malformed, and never repaired", () => {
