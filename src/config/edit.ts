@@ -121,6 +121,10 @@ const unset = (text: string, path: ReadonlyArray<string>): string => {
   return isBlank(nodeIn(removed).value) ? removed : setValue(removed, path, "")
 }
 
+/** Routes that stand where a name belongs are not read, but may hold keys. */
+const setAside = (text: string, path: ReadonlyArray<string>): string =>
+  [path.reduce(child, rootOf(text)).value].flat().some(isMapping) ? commentOut(text, path) : text
+
 const writeMain = (start: string, choice: Choice, change: MainChange): string => {
   const root = rootOf(start)
   const node = child(root, "model")
@@ -139,8 +143,7 @@ const writeMain = (start: string, choice: Choice, change: MainChange): string =>
     .flatMap((block) => keysOf(block.reduce(child, root)).map((key) => ({ key, path: [...block, key] })))
     .filter(({ path }) => !inner.some((block) => isDeepStrictEqual(block, path)))
 
-  // A list of routes is not read as a model, but may hold keys.
-  let text = Array.isArray(node.value) && node.value.some(isMapping) ? commentOut(start, ["model"]) : start
+  let text = Array.isArray(node.value) ? setAside(start, ["model"]) : start
   // `model: *shared` gets keys of its own, so that the others who share the block keep theirs.
   for (const block of blocks)
     if (isMapping(valueAt(block)) && !isWrittenOut(text, block)) text = setValue(text, block, valueAt(block))
@@ -148,7 +151,8 @@ const writeMain = (start: string, choice: Choice, change: MainChange): string =>
     const written = keys.filter(({ key }) => meaning(key) === field).map(({ path }) => path)
     const fresh = [...(inner[0] ?? ["model"]), field === "model" ? "default" : field]
     const paths = isFlat ? [[field]] : written.length > 0 ? written : [fresh]
-    for (const path of paths) if (path.reduce(child, rootOf(text)).value !== value) text = setValue(text, path, value)
+    for (const path of paths)
+      if (path.reduce(child, rootOf(text)).value !== value) text = setValue(setAside(text, path), path, value)
   }
   const isReplaced = (key: string) => meaning(key) in fields
   for (const { key, path } of keys) if (isStale(key) && !isReplaced(key)) text = unset(text, path)
@@ -163,7 +167,9 @@ const writeMain = (start: string, choice: Choice, change: MainChange): string =>
 export const setMainModel = (home: string, choice: Choice, change: MainChange): Edit =>
   editConfig(home, [...flatKeys, "model"], (text) => {
     const problem = choiceProblem(choice)
-    return problem === undefined ? Result.succeed(writeMain(text, choice, change)) : Result.fail(problem)
+    if (problem !== undefined) return Result.fail(problem)
+    const after = writeMain(text, choice, change)
+    return isDeepStrictEqual(chainOf(after), chainOf(text)) ? Result.succeed(after) : Result.fail(BY_HAND)
   })
 
 /** Adds an endpoint under `providers`. The edit is kept only if the others then read as they did. */

@@ -3,21 +3,27 @@
 import type { Json, JsonObject } from "./json.ts"
 
 const MARK = `~${Math.random().toString(36).slice(2)}~`
-const MARKED = new RegExp(`"${MARK}(-?\\d+)"`, "g")
-const TOKEN = /\\.|"|-?\d[\d.eE+-]*/g
-const LONG_INTEGER = /^-?\d{16,}$/
+const MARKED = new RegExp(`"${MARK}([^"]+)"`, "g")
+/** An escape, a quote, or a number with more digits than a double is sure to keep. */
+const TOKEN = /\\.|"|(?<![\de+-])-?[\d.]{16,}(?:e[+-]?\d+)?/gi
 
-/** Parses valid JSON, with its long integers marked. Write the result through `unmark`. */
+/** Parses valid JSON, with its long numbers marked. Write the result through `unmark`. */
 export const parseMarked = (json: string): Json => {
+  let marked = ""
+  let copied = 0
   let inString = false
-  const marked = json.trim().replace(TOKEN, (token) => {
+  // `replace` would hold every match at once.
+  for (const { 0: token, index } of json.matchAll(TOKEN)) {
     if (token === '"') inString = !inString
-    return !inString && LONG_INTEGER.test(token) ? `"${MARK}${token}"` : token
-  })
-  return JSON.parse(marked)
+    else if (!inString) {
+      marked += `${json.slice(copied, index)}"${MARK}${token}"`
+      copied = index + token.length
+    }
+  }
+  return JSON.parse((marked + json.slice(copied)).trim())
 }
 
-/** Turns the marked strings in a JSON text back into integers. */
+/** Turns the marked strings in a JSON text back into numbers. */
 export const unmark = (json: string): string => (json.includes(MARK) ? json.replace(MARKED, "$1") : json)
 
 const isContainer = (value: Json | undefined): value is JsonObject => typeof value === "object" && value !== null
@@ -36,10 +42,12 @@ type Twin = () => Json | undefined
 const TWIN = Symbol("twin")
 
 /** Says whether the value holds a rounded number. */
-const link = (value: Json | undefined, twin: Twin): boolean => {
-  if (!isContainer(value)) return holdsRounded(value)
+const link = (value: JsonObject, twin: Twin): boolean => {
   let rounded = false
-  for (const key in value) rounded = link(value[key], () => (twin() as JsonObject)[key]) || rounded
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const child = value[key]
+    if (isContainer(child) ? link(child, () => (twin() as JsonObject)[key]) : holdsRounded(child)) rounded = true
+  }
   if (rounded) Object.defineProperty(value, TWIN, { value: twin })
   return rounded
 }
@@ -47,7 +55,7 @@ const link = (value: Json | undefined, twin: Twin): boolean => {
 /** Lets `exactText` work on any object within `parsed`. The text is parsed again only if that is asked for. */
 export const keepDigits = <Parsed extends Json | undefined>(parsed: Parsed, json: string): Parsed => {
   let marked: Json | undefined
-  if (holdsRounded(parsed)) link(parsed, () => (marked ??= parseMarked(json)))
+  if (isContainer(parsed) && holdsRounded(parsed)) link(parsed, () => (marked ??= parseMarked(json)))
   return parsed
 }
 

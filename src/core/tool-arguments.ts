@@ -1,5 +1,5 @@
 import type { JsonObject } from "./json.ts"
-import { exactText, parseMarked } from "./long-integers.ts"
+import { exactText, parseMarked, unmark } from "./long-integers.ts"
 import type { ToolCall } from "./request.ts"
 
 /** The text of a call's arguments, if parsing them may have rounded a number, such as a 64-bit id. */
@@ -10,7 +10,7 @@ export const exactOf = (given: string | JsonObject): string | undefined => {
 
 /** A call's arguments, for a protocol that carries them as text. */
 export const argumentsOf = (call: ToolCall, write: (input: JsonObject) => string = JSON.stringify): string =>
-  call.exact ?? write(call.input)
+  unmark(write(argumentsObjectOf(call)))
 
 /** A call's arguments, for a protocol that carries them as an object. What holds it must be written through `unmark`. */
 export const argumentsObjectOf = (call: ToolCall): JsonObject =>

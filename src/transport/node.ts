@@ -117,7 +117,7 @@ const responseOf = (message: IncomingMessage): WireResponse => {
     waiting = resume
     wake()
   })
-  body.on("readable", wake).on("error", wake).on("close", wake)
+  body.on("readable", wake).on("end", wake).on("error", wake).on("close", wake)
 
   return {
     status: message.statusCode ?? 0,

@@ -164,6 +164,9 @@ it.each([
   "model:\n  key_cmd: $HOME/bin/key SECRET",
   "model:\n  key_cmd: |\n    echo \\\n    \tSECRET\n  provider: xai",
   "model:\n  - provider: xai\n    api_key: SECRET",
+  "model:\n  default:\n    - provider: xai\n      api_key: SECRET",
+  "model:\n  provider: {name: xai, api_key: SECRET}\n  default: old",
+  "model:\n  provider: xai\n  name: {model: old, api_key: SECRET}",
   "{model: [{provider: xai, api_key: SECRET}],}"
 ])("another provider leaves the key of %j as a comment", async (before) => {
   const text = await edited(before, setMain)
@@ -194,6 +197,12 @@ it("loses none of several edits made at once", async () => {
 it.each<[string, string, Edit, RegExp]>([
   ["a file that does not parse", "model:\n\tprovider: x\n", add, /line 2/],
   ["a block that another section shares", "model: &m\n  provider: x\ncron: *m\n", setMain, /by hand/],
+  [
+    "a key that a fallback shares, under an anchor whose name is used twice",
+    "k: &k other\nmodel:\n  api_key: &k sk-1\n  fallback_providers: [{provider: xai, model: b, api_key: *k}]\n",
+    setMain,
+    /by hand/
+  ],
   [
     "a key that another section shares",
     "model: {provider: x, api_key: &k sk-1}\ncron: {api_key: *k}\n",

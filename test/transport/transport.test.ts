@@ -143,6 +143,17 @@ it.effect("reuses one connection for calls that follow each other at once", () =
   })
 )
 
+it.effect("a compressed reply ends with its data, whatever follows", () =>
+  Effect.gen(function* () {
+    const a = yield* serving((_, response) =>
+      response
+        .writeHead(200, { "content-encoding": "gzip" })
+        .write(Buffer.concat([gzipSync(whole("Hi")), Buffer.alloc(4)]))
+    )
+    expect(yield* (yield* rig({}, { a })).ask).toBe("Hi")
+  })
+)
+
 it.effect("a kept connection that the server has closed costs no attempt", () =>
   Effect.gen(function* () {
     const used = new WeakSet<object>()
