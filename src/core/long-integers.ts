@@ -6,6 +6,11 @@ const MARK = `~${Math.random().toString(36).slice(2)}~`
 const MARKED = new RegExp(`"${MARK}([^"]+)"`, "g")
 /** An escape, a quote, or a number with more digits than a double is sure to keep. */
 const TOKEN = /\\.|"|(?<![\de+-])-?[\d.]{16,}(?:e[+-]?\d+)?/gi
+/** Spelt out, since V8 then skips through text six times faster than with `{16}`. */
+const SIXTEEN_DIGITS = new RegExp(String.raw`\d`.repeat(16))
+
+/** A quick test, which also takes digits within a string for a number. */
+export const mayRound = (json: string): boolean => SIXTEEN_DIGITS.test(json)
 
 /** Parses valid JSON, with its long numbers marked. Write the result through `unmark`. */
 export const parseMarked = (json: string): Json => {
@@ -28,12 +33,7 @@ export const unmark = (json: string): string => (json.includes(MARK) ? json.repl
 
 const isContainer = (value: Json | undefined): value is JsonObject => typeof value === "object" && value !== null
 
-const holdsRounded = (value: Json | undefined): boolean => {
-  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER
-  if (Array.isArray(value)) return value.some(holdsRounded)
-  if (isContainer(value)) for (const key in value) if (holdsRounded(value[key])) return true
-  return false
-}
+const isRounded = (value: Json | undefined) => typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER
 
 /** Gives the same place in the marked copy. */
 type Twin = () => Json | undefined
@@ -46,7 +46,7 @@ const link = (value: JsonObject, twin: Twin): boolean => {
   let rounded = false
   for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
     const child = value[key]
-    if (isContainer(child) ? link(child, () => (twin() as JsonObject)[key]) : holdsRounded(child)) rounded = true
+    if (isContainer(child) ? link(child, () => (twin() as JsonObject)[key]) : isRounded(child)) rounded = true
   }
   if (rounded) Object.defineProperty(value, TWIN, { value: twin })
   return rounded
@@ -55,7 +55,7 @@ const link = (value: JsonObject, twin: Twin): boolean => {
 /** Lets `exactText` work on any object within `parsed`. The text is parsed again only if that is asked for. */
 export const keepDigits = <Parsed extends Json | undefined>(parsed: Parsed, json: string): Parsed => {
   let marked: Json | undefined
-  if (isContainer(parsed) && holdsRounded(parsed)) link(parsed, () => (marked ??= parseMarked(json)))
+  if (isContainer(parsed) && mayRound(json)) link(parsed, () => (marked ??= parseMarked(json)))
   return parsed
 }
 

@@ -1,11 +1,11 @@
 import type { JsonObject } from "./json.ts"
-import { exactText, parseMarked, unmark } from "./long-integers.ts"
+import { exactText, mayRound, parseMarked, unmark } from "./long-integers.ts"
 import type { ToolCall } from "./request.ts"
 
 /** The text of a call's arguments, if parsing them may have rounded a number, such as a 64-bit id. */
 export const exactOf = (given: string | JsonObject): string | undefined => {
   if (typeof given !== "string") return exactText(given)
-  return /\d{16}/.test(given) ? given.trim() : undefined
+  return mayRound(given) ? given.trim() : undefined
 }
 
 /** A call's arguments, for a protocol that carries them as text. */

@@ -3,7 +3,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as References from "effect/References"
-import { randomUUID } from "node:crypto"
+import { randomBytes } from "node:crypto"
 import { unescape } from "node:querystring"
 import type { Finish } from "../core/reply.ts"
 import { type Call, Failover } from "../failover/Failover.ts"
@@ -56,6 +56,10 @@ const conversationOf = (headers: ClientHeaders) => {
   return typeof id === "string" && id !== "" ? id : undefined
 }
 
+const idPrefix = randomBytes(10).toString("hex")
+let replies = 0
+const nextId = () => idPrefix + (replies++).toString(16).padStart(12, "0")
+
 const MODEL_PATH = "/v1/models/"
 
 const CLIENT_LEFT: Problem = { status: 499, code: "client_left", message: "The client closed the connection." }
@@ -90,7 +94,7 @@ export const makeHandler: (options?: HandlerOptions) => Effect.Effect<Handler, n
       const selector = yield* selectorFor(model, settings)
       const conversation = conversationOf(turn.incoming.headers)
       const call: Call = { selector, request: exchange.request, conversation, exclude }
-      const stamp = { id: randomUUID().replaceAll("-", ""), epochSeconds: Math.floor(turn.startedAt / 1000) }
+      const stamp = { id: nextId(), epochSeconds: Math.floor(turn.startedAt / 1000) }
       if (!exchange.stream) {
         const reply = yield* Effect.mapError(failover.generate(call), problemOf)
         sendJson(turn.outgoing, 200, exchange.whole(reply, stamp), routeHeaders(reply.finish))
