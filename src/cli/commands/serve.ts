@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { setFlagsFromString } from "node:v8"
 import type { LocumEvent } from "../../core/events.ts"
 import { serve as listen } from "../../gateway/serve.ts"
 import { exitWith, type Expected } from "../failure.ts"
@@ -13,10 +14,14 @@ const unquoted = (event: LocumEvent): LocumEvent => {
   return event._tag === "Exhausted" ? { ...event, reason: "no route answered" } : event
 }
 
+/** A call passes through many small functions, and costs a few percent less when V8 may inline more of them. */
+const inlineMore = Effect.sync(() => setFlagsFromString("--max-inlined-bytecode-size-cumulative=3000"))
+
 export const serve = ({ home, json, port, host }: flags.Input<typeof flags.serve>): Effect.Effect<void, Expected> =>
   withRuntime(
     Effect.gen(function* () {
       const { url, token } = yield* listen({ port, host })
+      yield* inlineMore
       // From here on, a signal is the usual way to end.
       yield* exitWith(0)
       yield* report(json, { url, token }, [url])
