@@ -54,6 +54,8 @@ const ofOneProvider = [
 /** A step that leaves text which does not parse is caught when the result is checked. */
 const rootOf = (text: string): Node => ({ path: [], value: Result.getOrUndefined(parseYaml(text, ""))?.value })
 
+const nodeIn = (text: string, path: ReadonlyArray<string>): Node => path.reduce(child, rootOf(text))
+
 const fieldsOf = ({ provider, model, baseUrl, apiMode }: Partial<Choice>): Readonly<Record<string, string>> => {
   const all = Object.entries({ provider, model, base_url: baseUrl, api_mode: apiMode })
   return Object.fromEntries(all.flatMap(([key, value]) => (value?.trim() ? [[key, value.trim()]] : [])))
@@ -115,15 +117,15 @@ const isIrreplaceable = ({ path, value }: Node): boolean => {
 
 /** Removes a key. One that a merge brought in cannot be removed, so it is blanked. */
 const unset = (text: string, path: ReadonlyArray<string>): string => {
-  const nodeIn = (yaml: string) => path.reduce(child, rootOf(yaml))
-  if (isBlank(nodeIn(text).value)) return text
-  const removed = (isIrreplaceable(nodeIn(text)) ? commentOut : remove)(text, path)
-  return isBlank(nodeIn(removed).value) ? removed : setValue(removed, path, "")
+  const node = nodeIn(text, path)
+  if (isBlank(node.value)) return text
+  const removed = (isIrreplaceable(node) ? commentOut : remove)(text, path)
+  return isBlank(nodeIn(removed, path).value) ? removed : setValue(removed, path, "")
 }
 
 /** Routes that stand where a name belongs are not read, but may hold keys. */
 const setAside = (text: string, path: ReadonlyArray<string>): string =>
-  [path.reduce(child, rootOf(text)).value].flat().some(isMapping) ? commentOut(text, path) : text
+  [nodeIn(text, path).value].flat().some(isMapping) ? commentOut(text, path) : text
 
 const writeMain = (start: string, choice: Choice, change: MainChange): string => {
   const root = rootOf(start)
@@ -151,8 +153,7 @@ const writeMain = (start: string, choice: Choice, change: MainChange): string =>
     const written = keys.filter(({ key }) => meaning(key) === field).map(({ path }) => path)
     const fresh = [...(inner[0] ?? ["model"]), field === "model" ? "default" : field]
     const paths = isFlat ? [[field]] : written.length > 0 ? written : [fresh]
-    for (const path of paths)
-      if (path.reduce(child, rootOf(text)).value !== value) text = setValue(setAside(text, path), path, value)
+    for (const path of paths) if (nodeIn(text, path).value !== value) text = setValue(setAside(text, path), path, value)
   }
   const isReplaced = (key: string) => meaning(key) in fields
   for (const { key, path } of keys) if (isStale(key) && !isReplaced(key)) text = unset(text, path)
