@@ -12,7 +12,7 @@ const SIXTEEN_DIGITS = new RegExp(String.raw`\d`.repeat(16))
 /** A quick test, which also takes digits within a string for a number. */
 export const mayRound = (json: string): boolean => SIXTEEN_DIGITS.test(json)
 
-/** Parses valid JSON, with its long numbers marked. Write the result through `unmark`. */
+/** Parses valid JSON, with its long numbers marked. Write the result with `writeMarked`. */
 export const parseMarked = (json: string): Json => {
   let marked = ""
   let copied = 0
@@ -28,8 +28,11 @@ export const parseMarked = (json: string): Json => {
   return JSON.parse((marked + json.slice(copied)).trim())
 }
 
-/** Turns the marked strings in a JSON text back into numbers. */
-export const unmark = (json: string): string => (json.includes(MARK) ? json.replace(MARKED, "$1") : json)
+/** `JSON.stringify`, with marked strings written as the numbers they stand for. */
+export const writeMarked = (value: unknown): string => {
+  const json = JSON.stringify(value)
+  return json.includes(MARK) ? json.replace(MARKED, "$1") : json
+}
 
 const isContainer = (value: Json | undefined): value is JsonObject => typeof value === "object" && value !== null
 
@@ -62,5 +65,5 @@ export const keepDigits = <Parsed extends Json | undefined>(parsed: Parsed, json
 /** An object's JSON with every digit, if parsing it rounded any. */
 export const exactText = (object: JsonObject & { readonly [TWIN]?: Twin }): string | undefined => {
   const twin = object[TWIN]
-  return twin && unmark(JSON.stringify(twin()))
+  return twin && writeMarked(twin())
 }

@@ -1,5 +1,5 @@
 import type { JsonObject } from "./json.ts"
-import { exactText, mayRound, parseMarked, unmark } from "./long-integers.ts"
+import { exactText, mayRound, parseMarked, writeMarked } from "./long-integers.ts"
 import type { ToolCall } from "./request.ts"
 
 /** The text of a call's arguments, if parsing them may have rounded a number, such as a 64-bit id. */
@@ -8,10 +8,10 @@ export const exactOf = (given: string | JsonObject): string | undefined => {
   return mayRound(given) ? given.trim() : undefined
 }
 
-/** A call's arguments, for a protocol that carries them as text. */
-export const argumentsOf = (call: ToolCall, write: (input: JsonObject) => string = JSON.stringify): string =>
-  unmark(write(argumentsObjectOf(call)))
+/** A call's arguments, for a protocol that carries them as text. `write` must build on `writeMarked`. */
+export const argumentsOf = (call: ToolCall, write: (input: JsonObject) => string = writeMarked): string =>
+  write(argumentsObjectOf(call))
 
-/** A call's arguments, for a protocol that carries them as an object. What holds it must be written through `unmark`. */
+/** A call's arguments, for a protocol that carries them as an object. Write what holds it with `writeMarked`. */
 export const argumentsObjectOf = (call: ToolCall): JsonObject =>
   call.exact === undefined ? call.input : (parseMarked(call.exact) as JsonObject)

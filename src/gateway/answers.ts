@@ -1,6 +1,6 @@
 import type { RouteName } from "../core/events.ts"
 import type { Headers } from "../core/http.ts"
-import { unmark } from "../core/long-integers.ts"
+import { writeMarked } from "../core/long-integers.ts"
 import type { Dialect, Wire } from "./dialects/dialect.ts"
 import type { Outgoing } from "./port.ts"
 import type { Problem } from "./problem.ts"
@@ -17,7 +17,7 @@ export const routeHeaders = ({ provider, model }: RouteName): Headers => ({
 })
 
 export const sendJson = (outgoing: Outgoing, status: number, body: Wire, headers?: Headers): void =>
-  outgoing.send(status, Object.assign({ "content-type": "application/json" }, headers), unmark(JSON.stringify(body)))
+  outgoing.send(status, Object.assign({ "content-type": "application/json" }, headers), writeMarked(body))
 
 /** The chain has had its retries already, so the SDKs are told to add none. */
 export const sendProblem = (outgoing: Outgoing, dialect: Dialect, problem: Problem, now: number): void => {

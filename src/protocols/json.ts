@@ -1,6 +1,6 @@
 /// <reference lib="es2024.string" />
 import { isObject, type Json, type JsonObject } from "../core/json.ts"
-import { unmark } from "../core/long-integers.ts"
+import { writeMarked } from "../core/long-integers.ts"
 
 type Value = Json | undefined
 
@@ -55,7 +55,7 @@ const isWellFormed = (value: unknown): boolean => {
 
 /** Providers reject half a surrogate pair, and those are the only `\ud…` escapes that `JSON.stringify` writes. */
 export const stringify = (value: unknown): string => {
-  const json = unmark(JSON.stringify(value))
+  const json = writeMarked(value)
   if (isWellFormed(value)) return json
   return json.replace(/\\(?:\\|ud[0-9a-f]{3})/g, (found) => (found.length > 2 ? "\ufffd" : found))
 }

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest"
 import type { JsonObject } from "../../src/core/json.ts"
-import { exactText, keepDigits, parseMarked, unmark } from "../../src/core/long-integers.ts"
+import { exactText, keepDigits, parseMarked, writeMarked } from "../../src/core/long-integers.ts"
 import { argumentsOf } from "../../src/core/tool-arguments.ts"
 import { stringify } from "../../src/protocols/json.ts"
 
@@ -9,7 +9,7 @@ it.each([
   String.raw`{"1234567890123456789":"a \"1234567890123456789\" \\","id":12345678901234567890123456789}`,
   '{"small":1,"fraction":-0.12345678901234567890E-5,"large":1e+300,"__proto__":{"id":9007199254740993}}'
 ])("carries %s through parsing and writing unchanged", (json) => {
-  expect(unmark(JSON.stringify(parseMarked(json)))).toBe(json)
+  expect(writeMarked(parseMarked(json))).toBe(json)
   expect(exactText(keepDigits(JSON.parse(json), json))).toBe(json)
 })
 

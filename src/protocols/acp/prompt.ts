@@ -1,7 +1,7 @@
 import type { ContentBlock, PromptCapabilities } from "@agentclientprotocol/sdk"
 import * as Result from "effect/Result"
 import type { Failure } from "../../core/failure.ts"
-import { unmark } from "../../core/long-integers.ts"
+import { writeMarked } from "../../core/long-integers.ts"
 import type { JsonFormat, Media, Part, Request, Tool } from "../../core/request.ts"
 import { argumentsObjectOf } from "../../core/tool-arguments.ts"
 
@@ -16,7 +16,7 @@ const OUR_TAGS = /<(?=\/?(?:system|user|assistant|tools?|tool_call|tool_result)\
 
 /** Keeps a message or a tool's output from passing itself off as another turn. */
 const quote = (text: string): string => text.replace(OUR_TAGS, "&lt;")
-const json = (value: unknown): string => unmark(JSON.stringify(value)).replace(OUR_TAGS, "\\u003c")
+const json = (value: unknown): string => writeMarked(value).replace(OUR_TAGS, "\\u003c")
 
 /** The tools that the agent is told of, and whose calls are read from its text. */
 export const offeredTools = (request: Request): ReadonlyArray<Tool> =>
